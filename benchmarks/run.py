@@ -10,13 +10,13 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from agent_tools.host.build import Program, build
-from agent_tools.host.compiler import find_compiler
-from agent_tools.host.examples import find_example
-from agent_tools.host.process import execute
-from agent_tools.host.sources import gather, to_plain_cpp
-from agent_tools.host.toolchain import INCLUDE, runtime_object
-from agent_tools.host.tree import Tree
+from agent_tools.cpu_model.build import Program, build
+from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.cpu_model.examples import find_example
+from agent_tools.cpu_model.process import execute
+from agent_tools.cpu_model.sources import gather, to_plain_cpp
+from agent_tools.cpu_model.toolchain import INCLUDE, runtime_object
+from agent_tools.cpu_model.tree import Tree
 from benchmarks.timing import CANN_SKILLS, Cost, argument_parser, measure, medians_of, print_ratio
 
 

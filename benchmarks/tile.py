@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from agent_tools.cpp.architectures import ARCHS
-from agent_tools.host.compiler import find_compiler
+from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.tile.suite import ROOT, STUBS, Suite
 from agent_tools.workspace.repo import Repo
 from benchmarks.timing import CANN_SKILLS, measure, total

@@ -11,7 +11,7 @@ from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Include, Source
 from agent_tools.cpp.reader import read_source
 from agent_tools.cpp.type_names import Aliases, substitute, template_bindings
-from agent_tools.host import cmake
+from agent_tools.cpu_model import cmake
 from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS, HEADER_SUFFIXES
 
 _NAME_BYTES = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte in b"_:" else 32 for byte in range(256))

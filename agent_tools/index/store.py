@@ -164,4 +164,4 @@ def _checksum(data: bytes | None) -> str | None:
 
 @cache
 def _code_version() -> str:
-    return code_stamp("cpp", "host", "index")
+    return code_stamp("cpp", "cpu_model", "index")

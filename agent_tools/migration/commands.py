@@ -1,13 +1,13 @@
 """The `migrate` tools."""
 
 from agent_tools.index.model import Example
-from agent_tools.migration.assessment import Assessment
-from agent_tools.migration.library import NEW_ARCH, OLD_ARCH, Library
-from agent_tools.migration.naming import free_numbers
-from agent_tools.migration.plans import StoredPlan
-from agent_tools.migration.policies import Policies
+from agent_tools.migration.analysis.assessment import Assessment
+from agent_tools.migration.analysis.library import NEW_ARCH, OLD_ARCH, Library
+from agent_tools.migration.analysis.survey import surveyed
+from agent_tools.migration.plan_store import StoredPlan
 from agent_tools.migration.reports import Applied, Plan, Survey
-from agent_tools.migration.survey import surveyed
+from agent_tools.migration.rewrite.naming import free_numbers
+from agent_tools.migration.rewrite.policies import Policies
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Result
@@ -60,7 +60,7 @@ def plan(
         cann-skills migrate plan 06_optimized_matmul
     """
     from agent_tools.migration.planning import Planner
-    from agent_tools.migration.verification import verify_all
+    from agent_tools.migration.verify.verification import verify_all
 
     if bool(examples) == all:
         raise UserError("name the examples or give --all, and not both; `cann-skills migrate survey` lists them")

@@ -6,23 +6,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agent_tools.index.model import Example
-from agent_tools.migration.assessment import Assessment, HeaderWork
-from agent_tools.migration.contract import Terms, breaches
-from agent_tools.migration.counterparts import terms_of
-from agent_tools.migration.device import device_commands
-from agent_tools.migration.formatting import format_changes
-from agent_tools.migration.library import Library
-from agent_tools.migration.naming import Renaming, migrated_name
-from agent_tools.migration.plans import StoredPlan
-from agent_tools.migration.policies import Policies
+from agent_tools.migration.analysis.assessment import Assessment, HeaderWork
+from agent_tools.migration.analysis.counterparts import terms_of
+from agent_tools.migration.analysis.library import Library
+from agent_tools.migration.analysis.survey import surveyed
+from agent_tools.migration.plan_store import StoredPlan
 from agent_tools.migration.preview import preview
-from agent_tools.migration.readmes import mended, readmes
-from agent_tools.migration.registration import registered
 from agent_tools.migration.reports import Migration, Plan
-from agent_tools.migration.retarget import retargeted
-from agent_tools.migration.survey import surveyed
-from agent_tools.migration.trials import SHARED_HOST_CODE, Reruns, judge, rerun_users
-from agent_tools.migration.verification import verified
+from agent_tools.migration.rewrite.formatting import format_changes
+from agent_tools.migration.rewrite.naming import Renaming, migrated_name
+from agent_tools.migration.rewrite.policies import Policies
+from agent_tools.migration.rewrite.readmes import mended, readmes
+from agent_tools.migration.rewrite.registration import registered
+from agent_tools.migration.rewrite.retarget import retargeted
+from agent_tools.migration.verify.contract import Terms, breaches
+from agent_tools.migration.verify.device import device_commands
+from agent_tools.migration.verify.trials import SHARED_HOST_CODE, Reruns, judge, rerun_users
+from agent_tools.migration.verify.verification import verified
 from agent_tools.workspace import progress
 
 

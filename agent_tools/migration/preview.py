@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from agent_tools.migration.library import Library
+from agent_tools.migration.analysis.library import Library
 from agent_tools.workspace.changes import Changes
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from agent_tools.migration.contract import Contract
-from agent_tools.migration.counterparts import Counterpart
-from agent_tools.migration.fusion import Shortcut
-from agent_tools.migration.hazards import Hazard
-from agent_tools.migration.missing import Missing
+from agent_tools.migration.analysis.counterparts import Counterpart
+from agent_tools.migration.analysis.fusion import Shortcut
+from agent_tools.migration.analysis.hazards import Hazard
+from agent_tools.migration.analysis.missing import Missing
+from agent_tools.migration.verify.contract import Contract
 from agent_tools.workspace.reports import Report, Result, results_table
 from agent_tools.workspace.text import counted
 

@@ -40,8 +40,8 @@ class Target:
 
 
 def example_names(repo: Repo) -> list[str]:
-    from agent_tools.host import examples
-    from agent_tools.host.tree import Tree
+    from agent_tools.cpu_model import examples
+    from agent_tools.cpu_model.tree import Tree
 
     if names := examples.example_names(Tree(repo.root)):
         return names
@@ -74,8 +74,8 @@ def _may_mean(typed: str | None, given: dict[str, Any]) -> bool:
 
 
 def _read(repo: Repo, typed: str, given: dict[str, Any]) -> list[Target]:
-    from agent_tools.host.examples import find_example
-    from agent_tools.host.tree import Tree
+    from agent_tools.cpu_model.examples import find_example
+    from agent_tools.cpu_model.tree import Tree
 
     example = find_example(Tree(repo.root), repo.relative(typed) if "/" in typed or typed == "." else typed)
     targets = [

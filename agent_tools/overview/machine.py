@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from agent_tools.host.compiler import find_compiler
+from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.overview.reports import Machine
 from agent_tools.workspace.errors import UserError
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
 from pathlib import Path
 
-from agent_tools.host.compiler import find_compiler
-from agent_tools.host.toolchain import model_digest
+from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.cpu_model.toolchain import model_digest
 from agent_tools.tile import memory
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.components import Component

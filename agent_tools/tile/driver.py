@@ -12,11 +12,11 @@ from typing import cast
 import numpy as np
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.host.build import Program, build
-from agent_tools.host.diagnostics import explain
-from agent_tools.host.process import Limits, execute
-from agent_tools.host.toolchain import INCLUDE
-from agent_tools.host.tree import Tree
+from agent_tools.cpu_model.build import Program, build
+from agent_tools.cpu_model.diagnostics import explain
+from agent_tools.cpu_model.process import Limits, execute
+from agent_tools.cpu_model.toolchain import INCLUDE
+from agent_tools.cpu_model.tree import Tree
 from agent_tools.tile import calls, tags
 from agent_tools.tile.branches import Branch, marks
 from agent_tools.tile.catalog import Catalog

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from agent_tools.host.diagnostics import BuildFailure
+from agent_tools.cpu_model.diagnostics import BuildFailure
 
 Item = TypeVar("Item")
 # The file that the compiler believes the calls to be in, each on the line of its number.

@@ -12,7 +12,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 from agent_tools.cpp.architectures import ARCHS
-from agent_tools.host.compiler import find_compiler
+from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.tile import memory
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.suite import Suite, require_gtest

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.reader import read_source
-from agent_tools.host.diagnostics import explain
+from agent_tools.cpu_model.diagnostics import explain
 from agent_tools.tile import calls
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.driver import TEMPLATES

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from agent_tools.host.compiler import find_compiler
-from agent_tools.host.diagnostics import BuildFailure
-from agent_tools.host.process import Limits, Outcome, execute
-from agent_tools.host.sources import gather
-from agent_tools.host.toolchain import run_compiler
-from agent_tools.host.tree import Tree
+from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.cpu_model.process import Limits, Outcome, execute
+from agent_tools.cpu_model.sources import gather
+from agent_tools.cpu_model.toolchain import run_compiler
+from agent_tools.cpu_model.tree import Tree
 from agent_tools.tile import memory
 from agent_tools.workspace.cache import digest
 from agent_tools.workspace.errors import UserError

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from agent_tools.host.diagnostics import BuildFailure
+from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.tile import gtests
 from agent_tools.tile.branches import Branch
 from agent_tools.tile.catalog import Catalog

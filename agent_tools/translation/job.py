@@ -7,14 +7,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from agent_tools.translation.history import History, Trail
+from agent_tools.translation.edits.relink import Site
+from agent_tools.translation.edits.update import Update, update
+from agent_tools.translation.history.tracing import History, Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
-from agent_tools.translation.relink import Site
-from agent_tools.translation.replay import Replay
+from agent_tools.translation.provenance.in_sync_cache import SettledPairs
+from agent_tools.translation.provenance.replay import Replay
 from agent_tools.translation.reports import PairStatus, Review
-from agent_tools.translation.settled import SettledPairs
-from agent_tools.translation.tasks import Mode
-from agent_tools.translation.update import Update, update
+from agent_tools.translation.tasks.task import Mode
 from agent_tools.workspace import progress
 from agent_tools.workspace.diffs import fork_point
 from agent_tools.workspace.errors import UserError

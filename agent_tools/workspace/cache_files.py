@@ -1,6 +1,7 @@
 """Files in the cache, which several processes and several states of our code may share."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -14,5 +15,12 @@ def write_whole(location: Path, data: bytes) -> None:
 def code_stamp(*packages: str) -> str:
     """Ties a cache to the packages that filled it, which in a development install change within one version."""
     root = Path(__file__).parent.parent
-    files = [entry for package in packages for entry in os.scandir(root / package) if entry.is_file()]
-    return str(sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files))
+    return str(sorted(stamp for package in packages for stamp in _stamps(root / package)))
+
+
+def _stamps(folder: str | Path) -> Iterator[tuple[str, int, int]]:
+    for entry in os.scandir(folder):
+        if entry.is_file():
+            yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.name != "__pycache__":
+            yield from _stamps(entry.path)

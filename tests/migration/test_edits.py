@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_tools.cpp.reader import read_source
-from agent_tools.migration.guards import lift
+from agent_tools.migration.rewrite.guards import lift
 from agent_tools.workspace.changes import splice
 from tests.migration import toy
 

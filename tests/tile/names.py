@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_tools.host.compiler import find_compiler
+from agent_tools.cpu_model.compiler import find_compiler
 
 TILE = "include/catlass/gemm/tile"
 A2_HEADER = f"{TILE}/atlasa2/copy_gm_to_l1.hpp"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import cast
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.host.build import KernelType, Program, build
-from agent_tools.host.diagnostics import BuildFailure
-from agent_tools.host.tree import Tree
+from agent_tools.cpu_model.build import KernelType, Program, build
+from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.cpu_model.tree import Tree
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.running import Job, run_tests

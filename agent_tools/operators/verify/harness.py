@@ -17,8 +17,8 @@ from typing import Any, NoReturn
 import pytest
 import torch
 
-from agent_tools.host.build import KernelType, build
-from agent_tools.host.diagnostics import BuildFailure
+from agent_tools.cpu_model.build import KernelType, build
+from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.verify.running import ANSWER, Job, Optest
 
 _SOC_NAMES = {"2201": "Ascend910B4", "3510": "Ascend950PR"}

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import cast
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.host import tree as host
-from agent_tools.host.build import KernelType, Program, build
-from agent_tools.host.diagnostics import BuildFailure
+from agent_tools.cpu_model import tree as host
+from agent_tools.cpu_model.build import KernelType, Program, build
+from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.optest.chain import Chain, Integration
 from agent_tools.operators.optest.tree import FOLDER, REGISTRY, Tree
 from agent_tools.operators.report import OperatorResult

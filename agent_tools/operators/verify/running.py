@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import agent_tools
-from agent_tools.host.build import Program
-from agent_tools.host.process import Limits, Outcome, execute
-from agent_tools.host.tree import Tree
-from agent_tools.host.verdict import Judgement, last_words, records, trouble
+from agent_tools.cpu_model.build import Program
+from agent_tools.cpu_model.process import Limits, Outcome, execute
+from agent_tools.cpu_model.tree import Tree
+from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
 from agent_tools.operators.report import OperatorResult
 from agent_tools.workspace.text import counted
 

@@ -15,10 +15,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from agent_tools.host.compiler import Compiler, find_compiler
-from agent_tools.host.sources import gather
-from agent_tools.host.toolchain import INCLUDE, model_digest, run_compiler
-from agent_tools.host.tree import Tree
+from agent_tools.cpu_model.compiler import Compiler, find_compiler
+from agent_tools.cpu_model.sources import gather
+from agent_tools.cpu_model.toolchain import INCLUDE, model_digest, run_compiler
+from agent_tools.cpu_model.tree import Tree
 from agent_tools.workspace.cache import cache_dir, digest
 
 STAND_INS = Path(__file__).with_name("stand_ins")

@@ -1,0 +1,182 @@
+"""Builds sources against the CPU model. A build is cached by its content, wherever the tree lies."""
+
+import contextlib
+import os
+import posixpath
+import re
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from agent_tools.cpp.architectures import Arch
+from agent_tools.cpu_model.compiler import Compiler, find_compiler
+from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.cpu_model.sources import declared_cores, gather, to_plain_cpp
+from agent_tools.cpu_model.toolchain import (
+    COMMON_FLAGS,
+    INCLUDE,
+    model_digest,
+    run_compiler,
+    runtime_object,
+    units_needed,
+)
+from agent_tools.cpu_model.tree import Tree
+from agent_tools.workspace.cache import cache_dir, digest
+from agent_tools.workspace.parallel import core_count
+
+KernelType = Literal["cube", "vec", "mix"]
+
+_OUTSIDE = "outside"
+_KEPT_BUILDS = 1000
+_DEVICE_FLAGS = (
+    "-D__CCE__",
+    # Only what a kernel instantiates needs to be in the model.
+    "-fdelayed-template-parsing",
+    "-Wno-c++11-narrowing",
+    "-fsanitize=integer-divide-by-zero",
+    "-fno-sanitize-trap=all",
+    # An uninitialised variable then has the same wrong value in every run.
+    "-ftrivial-auto-var-init=pattern",
+    "-ftemplate-backtrace-limit=0",
+    "-fno-caret-diagnostics",
+    "-fno-spell-checking",
+    *("-include", str(INCLUDE / "kernel_operator.h")),
+)
+
+
+@dataclass(frozen=True)
+class Program:
+    """What to build. Sources and include folders are paths in the tree; `flags` go to the compiler as they are."""
+
+    sources: tuple[str, ...]
+    arch: Arch
+    kernel_type: KernelType = "cube"
+    include_dirs: tuple[str, ...] = ("include",)
+    defines: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    shared: bool = False
+    optimize: bool = False  # the host code; it pays where that computes a reference
+
+
+@dataclass(frozen=True)
+class Built:
+    path: Path
+    files: tuple[str, ...]  # the tree's files that the compiler read
+    compiled: bool  # False if the cache had it
+
+
+def build(tree: Tree, program: Program) -> Built:
+    """Raises BuildFailure."""
+    compiler = find_compiler()
+    files = {_mirrored(path): data for path, data in gather(tree, program.sources, program.include_dirs).items()}
+    for source in program.sources:
+        if _mirrored(source) not in files:
+            raise BuildFailure("fail", f"{source} does not exist", "")
+    program = replace(
+        program,
+        sources=tuple(map(_mirrored, program.sources)),
+        include_dirs=tuple(map(_mirrored, program.include_dirs)),
+    )
+    contents = (part for path in sorted(files) for part in (path, files[path]))
+    key = digest(compiler.identity, model_digest(), repr((program, COMMON_FLAGS, _DEVICE_FLAGS)), *contents)
+    folder = cache_dir("builds") / key
+    compiled = not folder.exists()
+    if compiled:
+        with tempfile.TemporaryDirectory(dir=cache_dir("building")) as scratch:
+            finished = _Job(compiler, program, Path(scratch), key).run(files)
+            with contextlib.suppress(OSError):  # another process has finished the same build first
+                finished.rename(folder)
+        _forget_old_builds(folder.parent)
+    os.utime(folder)
+    read = (folder / "files").read_text(encoding="utf-8", errors="surrogateescape").splitlines()
+    return Built(folder / _file_name(program, key), tuple(read), compiled)
+
+
+def _mirrored(path: str) -> str:
+    """Where a file goes in the folder that is compiled, which no path may lead out of."""
+    path = posixpath.normpath(path)
+    return posixpath.normpath(f"{_OUTSIDE}/{path.replace('../', 'up/')}") if path.startswith(("/", "../")) else path
+
+
+def _file_name(program: Program, key: str) -> str:
+    return f"lib{key}.so" if program.shared else "program"
+
+
+def _forget_old_builds(builds: Path) -> None:
+    folders = list(builds.iterdir())
+    if len(folders) > _KEPT_BUILDS:
+        with contextlib.suppress(FileNotFoundError):  # another process is doing the same
+            for folder in sorted(folders, key=os.path.getmtime)[: _KEPT_BUILDS // 4]:
+                shutil.rmtree(folder)
+
+
+@dataclass
+class _Job:
+    compiler: Compiler
+    program: Program
+    scratch: Path
+    key: str
+
+    def run(self, files: dict[str, bytes]) -> Path:
+        """Compiles a rewritten copy of the files, so that the checkout is only read and all paths are relative."""
+        mirror, result = self.scratch / "mirror", self.scratch / "result"
+        result.mkdir()
+        for folder in {posixpath.dirname(path) for path in files}:
+            (mirror / folder).mkdir(parents=True, exist_ok=True)
+        # A kernel's declaration can pick among the cores that the program is built for, but not add to them.
+        declared = declared_cores(files.values()) if self.program.kernel_type == "mix" else {}
+        for path, data in files.items():
+            (mirror / path).write_bytes(to_plain_cpp(data, path, declared))
+
+        cores = {"cube": ["CUBE"], "vec": ["VEC"], "mix": ["CUBE", "VEC"]}[self.program.kernel_type]
+        with ThreadPoolExecutor(core_count()) as pool:
+            numbers = range(len(self.program.sources))
+            passes = [[pool.submit(self._compile, n, core, core == cores[0]) for n in numbers] for core in cores]
+            pool.submit(runtime_object, self.compiler, "core")
+            main, *others = [[job.result() for job in jobs] for jobs in passes]
+        units = units_needed([path for objects in (main, *others) for path in objects])
+        inputs = [*main, *(runtime_object(self.compiler, unit) for unit in units)]
+
+        # The vector half has the same names as the cube half, so it lives in a library that exports nothing.
+        for objects in others:
+            name = f"vector-{self.key}.so"
+            self._link([*objects, "-shared", f"-Wl,-soname,{name}", "-Wl,-Bsymbolic"], result / name)
+            inputs.append(result / name)
+        kind = ["-shared", "-Wl,-Bsymbolic"] if self.program.shared else ["-rdynamic"]
+        self._link(
+            [*kind, "-Wl,--no-as-needed", "-Wl,-rpath,$ORIGIN", *inputs], result / _file_name(self.program, self.key)
+        )
+        read = "\n".join(sorted(self._files_read() & files.keys()))
+        (result / "files").write_text(read, encoding="utf-8", errors="surrogateescape")
+        return result
+
+    def _compile(self, number: int, core: str, is_main: bool) -> Path:
+        program, target = self.program, self.scratch / f"{core}{number}.o"
+        cores = {"cube": "1,0", "vec": "0,1", "mix": "1,2"}[program.kernel_type]
+        defines = [
+            *(f"__NPU_ARCH__={program.arch}", f"CATLASS_ARCH={program.arch}", f"__DAV_{core}__"),
+            *(f"CPU_MODEL_CORES={cores}", f"CPU_MODEL_LIBRARY={int(program.shared)}"),
+            *program.defines,
+        ]
+        arguments = [
+            *COMMON_FLAGS,
+            *_DEVICE_FLAGS,
+            "-O1" if program.optimize and is_main else "-O0",
+            *(f"-D{define}" for define in defines),
+        ]
+        arguments += [*(f"-I./{folder}" for folder in program.include_dirs), f"-I{INCLUDE}", *program.flags]
+        arguments += [] if is_main else ["-fvisibility=hidden"]
+        arguments += ["-MD", "-MF", f"{target}.d", "-x", "c++", "-c", f"./{program.sources[number]}", "-o", str(target)]
+        run_compiler(self.compiler, arguments, self.scratch / "mirror")
+        return target
+
+    def _link(self, arguments: list[str | Path], target: Path) -> None:
+        run_compiler(self.compiler, [*map(str, arguments), *self.program.link_flags, "-o", str(target)], self.scratch)
+
+    def _files_read(self) -> set[str]:
+        rules = "".join(os.fsdecode(path.read_bytes()) for path in self.scratch.glob("*.d"))
+        return {posixpath.normpath(word.replace("\\ ", " ")) for word in re.findall(r"(?:\\ |\S)+", rules)}

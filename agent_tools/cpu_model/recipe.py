@@ -1,0 +1,140 @@
+"""How an example is meant to be run: the commands in its README, and the usage line that it prints."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import takewhile
+from typing import Literal
+
+from agent_tools.cpu_model.examples import Example
+from agent_tools.cpu_model.tree import Tree
+
+Shape = Literal["ragged", "aligned"]
+
+# Just over one tile of the usual sizes in each direction. A later shape is for examples that refuse the earlier.
+_SHAPES: dict[Shape, tuple[dict[str, int], ...]] = {
+    "ragged": ({"m": 131, "n": 263, "k": 277}, {"m": 131, "n": 263, "k": 77}, {"m": 131, "n": 320, "k": 320}, {}),
+    "aligned": ({"m": 256, "n": 256, "k": 256}, {}),
+}
+_COUNT = re.compile(r"(problem|group|batch)(_?count|_?cnt|_?num)?", re.IGNORECASE)
+_SMALL_COUNT = 3
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A command's arguments, as written and with the shell's variables filled in."""
+
+    written: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    program: Line | None  # None too where the script starts the program itself
+    script: str | None  # the path of the script that makes the data
+    script_line: Line
+
+    @property
+    def script_runs_program(self) -> bool:
+        return self.script is not None and self.program is None
+
+    @property
+    def documented(self) -> tuple[str, ...] | None:
+        line = self.script_line if self.script_runs_program else self.program
+        return line.values if line else None
+
+    def script_arguments(self, arguments: Sequence[str], required: int) -> list[str] | None:
+        """The script's arguments for a run with these; None if a changed argument has no known place among them."""
+        if self.program is None:
+            return list(arguments)
+        # One quoted argument may hold a whole shape.
+        pieces = [(at, piece) for at, word in enumerate(self.script_line.written) for piece in word.split(" ")]
+        values = [piece for word in self.script_line.values for piece in word.split(" ")]
+        places = _places(self.program.written[: required or None], [piece for _, piece in pieces])
+        for index, (old, new) in enumerate(zip(self.program.values[: required or None], arguments, strict=False)):
+            if new != old:
+                if index not in places or len(values) != len(pieces):
+                    return None
+                values[places[index]] = new
+        if len(values) != len(pieces):
+            return list(self.script_line.values)
+        words = range(len(self.script_line.written))
+        return [" ".join(v for v, (at, _) in zip(values, pieces, strict=True) if at == word) for word in words]
+
+
+def read_recipe(tree: Tree, example: Example, executable: str) -> Recipe:
+    files = tree.files(example.folder)
+    scripts = {posixpath.basename(path): path for path in files if path.endswith(".py")}
+    siblings = [other.name for other in example.executables]
+    lines: dict[str, Line] = {}
+    for readme in (path for path in files if re.fullmatch(r"README\w*\.md", path[len(example.folder) + 1 :])):
+        for name, line in _commands(tree.text(readme)):
+            lines.setdefault(name, line)
+    script = next((name for name in lines if name in scripts), None)
+    # A README that was copied with its example may still use the old name.
+    named = [executable, *siblings, *(name for name in lines if re.fullmatch(r"\d+_\w+", name))]
+    program = next((lines[name] for name in named if name in lines), None)
+    if script and re.search(r"\bsubprocess\.\w+\(", tree.text(scripts[script])):
+        program = None
+    return Recipe(program, scripts[script] if script else None, lines[script] if script else Line())
+
+
+def parameter_names(usage: str, executable: str) -> list[str]:
+    """The required arguments in what a program prints when it is given none."""
+    line = re.search(
+        rf"(?:usage: *\S+|{re.escape(executable)}|^\d+_\w+) ([^\[\n]*)", usage, re.IGNORECASE | re.MULTILINE
+    )
+    return re.findall(r"\w+", line[1]) if line else []
+
+
+def default_arguments(names: Sequence[str], documented: Sequence[str] | None, shape: Shape) -> list[list[str]]:
+    """The argument lists to try, until the example takes one. The README's own come last."""
+    choices = []
+    for sizes in _SHAPES[shape] if "m" in names else ():
+        arguments = []
+        for index, name in enumerate(names):
+            given = documented[index] if documented and index < len(documented) else None
+            chosen = sizes.get(name) or (_SMALL_COUNT if _COUNT.fullmatch(name) else None)
+            # A size of 1 in the README marks a kernel for vectors.
+            arguments.append(given if chosen is None or given == "1" else str(chosen))
+        if None not in arguments:
+            choices.append([*filter(None, arguments), *(documented or ())[len(names) :]])
+    if (documented is not None or not names) and list(documented or ()) not in choices:
+        choices.append(list(documented or ()))
+    return choices
+
+
+def _commands(readme: str) -> Iterator[tuple[str, Line]]:
+    """Each program or Python script that the README's shell lines start."""
+    variables: dict[str, str] = {}
+    for text in re.split(r"\n|&&", readme.replace("\\\n", " ")):
+        try:
+            words = shlex.split(text, comments=True)
+        except ValueError:
+            continue
+        while words and (assignment := _ASSIGNMENT.fullmatch(words[0])):
+            variables[assignment[1]] = assignment[2]
+            words.pop(0)
+        if len(words) > 1 and re.fullmatch(r"python3?", words[0]):
+            words.pop(0)
+        elif not words or not re.fullmatch(r"(\.|.*output/bin)/[\w/]+", words[0]):
+            continue
+        words = list(takewhile(lambda word: not re.match(r"\d?>|[|;]", word), words))
+        if any(word.startswith(("[", "<")) for word in words):  # a synopsis, not a command
+            continue
+        values = (_VARIABLE.sub(lambda match: variables.get(match[1], match[0]), word) for word in words[1:])
+        yield posixpath.basename(words[0]), Line(tuple(words[1:]), tuple(values))
+
+
+def _places(program: Sequence[str], script: Sequence[str]) -> dict[int, int]:
+    """Where the program's arguments stand among the script's. Numbers repeat, so only their longest run counts."""
+    run = SequenceMatcher(None, program, script, autojunk=False).find_longest_match()
+    places = {run.a + step: run.b + step for step in range(run.size if run.size > 1 else 0)}
+    return places | {
+        at: script.index(word) for at, word in enumerate(program) if word in script and not word.isdecimal()
+    }

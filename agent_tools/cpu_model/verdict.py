@@ -1,0 +1,78 @@
+"""Reads what the model and the program said."""
+
+import re
+import signal
+from typing import NamedTuple
+
+from agent_tools.cpu_model.process import Outcome
+from agent_tools.workspace.reports import Verdict
+
+_RECORD = re.compile(r"^cpu-model\t(.*)\t(.*)\t(\d+)\t(.*)\t(.*)\t(.*)$", re.MULTILINE)
+_PASSED = re.compile(r"\bcompare (?:success|pass)", re.IGNORECASE)
+_FAILED = re.compile(r"^.*\bcompare (?:fail|false).*$", re.IGNORECASE | re.MULTILINE)
+_LEADING_DOT = re.compile(r"(?<![\w./])\./")
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    detail: str
+
+
+class Record(NamedTuple):
+    """One line from the model. Its kind is fail, not-modelled, warning, ran (a kernel), result or gap (in one)."""
+
+    kind: str
+    path: str
+    line: str
+    core: str
+    instruction: str
+    message: str
+
+    def text(self) -> str:
+        place = f"{self.path}:{self.line}: " if self.path else ""
+        message = f"the CPU model lacks {self.message}" if self.kind == "not-modelled" else self.message
+        return _LEADING_DOT.sub("", f"{place}{self.instruction} on {self.core}: {message}")
+
+
+def records(outcome: Outcome, *kinds: str) -> list[Record]:
+    found = map(Record._make, _RECORD.findall(outcome.model_log))
+    return [record for record in found if record.kind in kinds]
+
+
+def trouble(outcome: Outcome) -> Judgement | None:
+    """What went wrong with any process that used the model: a fault, a limit, a crash or an exit status."""
+    for record in records(outcome, "fail", "not-modelled"):
+        return Judgement("fail" if record.kind == "fail" else "not-modelled", record.text())
+    if outcome.timed_out:
+        return Judgement("fail", f"stopped at the time limit of {outcome.seconds:.0f} s")
+    if outcome.status and re.search(r"bad_alloc|MemoryError", outcome.stderr):
+        return Judgement("fail", "stopped at the memory limit")
+    if outcome.status < 0:
+        return Judgement(
+            "fail", f"crashed outside the kernel: {signal.strsignal(-outcome.status)}{last_words(outcome)}"
+        )
+    if outcome.status:
+        return Judgement("fail", f"exited with status {outcome.status}{last_words(outcome)}")
+    return None
+
+
+def judge(outcome: Outcome) -> Judgement:
+    """The verdict on an example, whose own comparison must have run and agreed."""
+    if problem := trouble(outcome):
+        return problem
+    output = f"{outcome.stdout}\n{outcome.stderr}"
+    if not records(outcome, "ran"):
+        return Judgement("fail", f"launched no kernel{last_words(outcome)}")
+    gaps = [record.text() for record in records(outcome, "gap")]
+    if gaps and not records(outcome, "result"):
+        return Judgement("fail", gaps[0])
+    if failed := _FAILED.search(output):
+        return Judgement("fail", "; ".join([f"wrong numbers ({failed[0].strip()})", *gaps[:1]]))
+    if not _PASSED.search(output):
+        return Judgement("untried", f'ran on the CPU model, but printed no "Compare success"{last_words(outcome)}')
+    return Judgement("pass", "on the CPU model")
+
+
+def last_words(outcome: Outcome) -> str:
+    lines = outcome.stderr.strip().splitlines() or outcome.stdout.strip().splitlines()
+    return f" ({lines[-1].strip()[:200]})" if lines else ""

@@ -1,0 +1,104 @@
+"""Runs examples on the CPU model."""
+
+import shlex
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from agent_tools.cpp.architectures import Arch
+from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.cpu_model.examples import example_names, find_example, find_examples
+from agent_tools.cpu_model.process import Limits, interrupt
+from agent_tools.cpu_model.recipe import Shape
+from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
+from agent_tools.cpu_model.tree import Tree
+from agent_tools.workspace import progress
+from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parameters import Marker
+from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.reports import Report, results_table
+from agent_tools.workspace.text import counted
+
+_KEPT_OUTPUT = 1500
+
+
+@dataclass
+class Ran(Report):
+    results: list[ExampleResult]
+
+    def text(self) -> str:
+        warnings = dict.fromkeys(warning for result in self.results for run in result.runs for warning in run.warnings)
+        if len(self.results) > 1 and warnings:
+            return f"{results_table(self.results)}; {counted(len(warnings), 'warning')}, which --json lists"
+        return "\n".join([*(f"warning: {warning}" for warning in warnings), results_table(self.results)])
+
+    def ok(self) -> bool:
+        return all(result.verdict == "pass" for result in self.results)
+
+
+def run(
+    repo: Repo,
+    example: str | None = None,
+    *,
+    arguments: Annotated[list[str] | None, Marker.AFTER_DASHES] = None,
+    all: bool = False,
+    arch: Arch | None = None,
+    shape: Shape = "ragged",
+    data_args: str | None = None,
+    timeout: float = Limits.seconds,
+    memory: int = Limits.megabytes,
+) -> Ran:
+    """Build an example and check its numbers on the CPU model of Ascend C. This runs the checkout's code.
+
+    It needs no NPU and no CANN toolkit, and leaves the checkout alone. The model cannot see timing, races between
+    pipes, or what the device compiler would reject.
+
+    Args:
+        example: its number, name or folder
+        arguments: the example's own; default: a small shape
+        all: every example
+        arch: default: the one that CMake lists it for
+        shape: the default shape's kind
+        data_args: for its data script; default: matched to the arguments
+        timeout: seconds for each run
+        memory: MiB for each run
+
+    Example:
+        cann-skills run 00_basic_matmul -- 256 512 1024
+    """
+    if all == (example is not None):
+        raise UserError("name one example, or pass --all")
+    if all and (arguments or data_args):
+        raise UserError("examples take different arguments; name one example to give it some")
+    if not (0 < timeout <= 1e6 and 0 < memory <= 1 << 24):
+        raise UserError("--timeout takes up to 1000000 seconds and --memory up to 16777216 MiB, and both more than 0")
+    try:
+        script_arguments = shlex.split(data_args) if data_args else None
+    except ValueError as error:
+        raise UserError(f"--data-args cannot be split into words ({error}); check its quotes") from error
+
+    tree = Tree(repo.root)
+    if example is None and example_names(tree):
+        examples = [found for found in find_examples(tree) if arch in (None, found.arch)]
+    else:
+        here = Path(example or "").resolve()
+        in_checkout = example and here.is_relative_to(repo.root) and (here / "CMakeLists.txt").is_file()
+        examples = [find_example(tree, here.relative_to(repo.root).as_posix() if in_checkout else example or "", arch)]
+    find_compiler()
+    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory))
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
+        for done, job in enumerate(as_completed(jobs), 1):
+            progress.report(done, len(jobs), f"{job.result().name}: {job.result().verdict}")
+    except KeyboardInterrupt:
+        interrupt()
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    results = [job.result() for job in jobs]
+    for one in (one for result in results for one in result.runs):
+        one.output = "" if one.verdict == "pass" else one.output[:_KEPT_OUTPUT]
+    return Ran(results)

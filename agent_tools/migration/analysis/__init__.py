@@ -1,0 +1,1 @@
+"""What stands between an example and Ascend 950."""

@@ -1,0 +1,100 @@
+"""Finds the hazards of `hazards.yaml` in the code that an example instantiates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from agent_tools.cpp.lists import find_calls
+from agent_tools.cpp.model import Source
+from agent_tools.migration.analysis.evaluation import Scope
+from agent_tools.migration.analysis.instantiation import Instantiation
+from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH
+
+_CUBE_CALL = r"Mmad(?:With\w+)?"
+_RETARGETED = (EXAMPLE_LAYER, "Policy")
+_OPERAND_NAMES = ("ElementA", "ElementB")
+
+
+@dataclass
+class Hazard:
+    rule: str
+    effect: Literal["refuses", "blocks", "review"]
+    path: str
+    line: int
+    reason: str
+    remedy: str
+    source: str
+
+    def text(self) -> str:
+        return f"{self.path}:{self.line}: {self.reason} [{self.rule}]"
+
+
+@cache
+def _rules() -> list[dict[str, Any]]:
+    import yaml
+
+    data = Path(__file__).with_name("hazards.yaml").read_bytes()
+    rules: list[dict[str, Any]] = yaml.load(data, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["hazards"]
+    return rules
+
+
+def find_hazards(types: Instantiation) -> list[Hazard]:
+    """The worst first; one of each kind for a class."""
+    hazards: dict[tuple[str, int], Hazard] = {}
+    read: set[int] = set()
+    for scope in types.reached:
+        source = types.library.source(scope.symbol.path)
+        owner = id(scope.symbol)
+        found = list(_operand_hazards(types, scope, source))
+        if owner not in read:
+            read.add(owner)
+            found += _pattern_hazards(scope, source)
+        for rule, offset in found:
+            details = (rule[key] for key in ("reason", "remedy", "source"))
+            hazard = Hazard(rule["rule"], rule["effect"], scope.symbol.path, source.line(offset), *details)
+            hazards.setdefault((hazard.rule, owner), hazard)
+    return sorted(hazards.values(), key=lambda hazard: ("refuses", "blocks", "review").index(hazard.effect))
+
+
+def _pattern_hazards(scope: Scope, source: Source) -> Iterator[tuple[dict[str, Any], int]]:
+    for rule in _rules():
+        if "pattern" in rule and not (rule.get("library_only") and scope.symbol.layer in _RETARGETED):
+            for match in re.compile(rule["pattern"].encode()).finditer(source.code, *scope.symbol.declaration.span):
+                if _is_live(source, scope, match.start()):
+                    yield rule, match.start()
+
+
+def _operand_hazards(types: Instantiation, scope: Scope, source: Source) -> Iterator[tuple[dict[str, Any], int]]:
+    """Goes by the declared types of a Cube call's two inputs, or else by those of the class that makes it."""
+    function = scope.declaration
+    if function.kind != "function" or function.body is None or b"Mmad" not in source.code[slice(*function.body)]:
+        return
+    for call in find_calls(source, _CUBE_CALL, function.body):
+        offset = call.span.start
+        declared = [_declared_type(scope, re.split(r"\W", operand.text)[0]) for operand in call.arguments[1:3]]
+        values = [types.evaluate(text, scope, offset) for text in (*declared, *_OPERAND_NAMES)]
+        elements = {node.base_name for value in values for node in value.walk()}
+        for rule in _rules():
+            if elements.intersection(rule.get("operands", ())) and _is_live(source, scope, offset):
+                yield rule, offset
+
+
+def _declared_type(scope: Scope | None, variable: str) -> str:
+    while scope:
+        if found := scope.declared(variable):
+            return found.type
+        if given := [item.type for item in scope.declaration.inputs if item.name == variable]:
+            return given[0]
+        scope = scope.outer
+    return "?"
+
+
+def _is_live(source: Source, scope: Scope, offset: int) -> bool:
+    """A guard around the whole class may be lifted; a branch inside it that is for A2 stays so."""
+    inside = [guard for guard in source.guards_at(offset) if scope.symbol.declaration.span.holds(guard.body.start)]
+    return all(NEW_ARCH in guard.archs for guard in inside)

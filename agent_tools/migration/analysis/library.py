@@ -1,0 +1,130 @@
+"""The checkout as a migration reads it: its files, its names, and what each architecture compiles."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from agent_tools.cpp.architectures import ARCH_OF_TAG, arch_named
+from agent_tools.cpp.masking import code_only
+from agent_tools.cpp.model import CLASS_KINDS, Declaration, Source
+from agent_tools.index.library import open_index
+from agent_tools.index.model import Example, Symbol
+from agent_tools.index.symbols import SymbolTable
+from agent_tools.migration.analysis.parsed import parsed
+from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.repo import Repo
+
+OLD_TAG, NEW_TAG = "AtlasA2", "Ascend950"
+OLD_ARCH, NEW_ARCH = ARCH_OF_TAG[OLD_TAG], ARCH_OF_TAG[NEW_TAG]
+EXAMPLE_LAYER = "Example"
+
+
+def place(symbol: Symbol) -> str:
+    return f"{symbol.path}:{symbol.line}"
+
+
+def mentions(declaration: Declaration, name: str) -> bool:
+    """Whether a specialization is selected by this name."""
+    return any(name in re.findall(r"\w+", argument.text) for argument in declaration.arguments or ())
+
+
+class Library:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.index = open_index(repo)
+        self.examples = self.index.examples()
+        if not self.examples or not self.index.find(NEW_TAG):
+            raise UserError(f"{repo.root} is not a CATLASS checkout with examples/ and Arch::{NEW_TAG}; change to one")
+        self.table = self.index.table
+        self._contents: dict[str, bytes | None] = {}
+        self._sources: dict[str, Source] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        return self.repo.files()
+
+    def files_in(self, folder: str) -> list[str]:
+        return [path for path in self.files if path.startswith(f"{folder}/")]
+
+    def as_read(self, path: str) -> bytes | None:
+        """A file as this command first saw it, so that an edit made during a long run is noticed afterwards."""
+        if path not in self._contents:
+            self._contents[path] = self.repo.read(path)
+        return self._contents[path]
+
+    def read(self, path: str) -> bytes:
+        return self.as_read(path) or b""
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = parsed(self.read(path))
+        return self._sources[path]
+
+    def with_bodies(self, symbol: Symbol) -> Declaration:
+        """The index leaves out what functions declare."""
+        wanted = symbol.declaration.name_span
+        declarations = self.source(symbol.path).declarations
+        return next((found for found in declarations if found.name_span == wanted), symbol.declaration)
+
+    def own_table(self, example: Example) -> SymbolTable:
+        return SymbolTable(
+            Symbol(found, path, example.name, EXAMPLE_LAYER, (OLD_ARCH, NEW_ARCH))
+            for path in example.sources
+            for found in self.source(path).declarations
+        )
+
+    @cached_property
+    def _includes(self) -> dict[str, list[str]]:
+        return self.index.includes()
+
+    def include_chains(self, roots: Iterable[str]) -> dict[str, str]:
+        """Each library header that some files include on any architecture, with the file that first brings it in."""
+        includer: dict[str, str] = {}
+        pending = list(roots)
+        for path in pending:
+            for header in self._includes.get(path, ()):
+                if header not in includer:
+                    includer[header] = path
+                    pending.append(header)
+        return includer
+
+    def can_serve(self, symbol: Symbol) -> bool:
+        """Whether Ascend 950 compiles the symbol, or could once a guard lets it in."""
+        return NEW_ARCH in symbol.compiled_archs or symbol.path not in self._for_a2_alone
+
+    @cached_property
+    def _for_a2_alone(self) -> set[str]:
+        """The headers in an `atlasa2` folder that name its tag, or have a namesake in the `ascend950` folder."""
+        homes = {path: path.rsplit("/", 2) for path in self.files_in("include") if path.count("/") > 1}
+        known = {(parent, arch_named(folder), file) for parent, folder, file in homes.values()}
+        return {
+            path
+            for path, (parent, folder, file) in homes.items()
+            if arch_named(folder) == OLD_ARCH
+            if (parent, NEW_ARCH, file) in known or OLD_TAG.encode() in code_only(self.read(path))[0]
+        }
+
+
+def find_type(tables: Iterable[SymbolTable], written: str, namespace: str, path: str) -> Symbol | None:
+    """The class or alias that a name means in a file and namespace; of two, the one that Ascend 950 compiles."""
+
+    def closeness(symbol: Symbol) -> tuple[int, bool, bool, bool]:
+        around = symbol.qualified_name.removesuffix(written)
+        depth = len(around) if f"{namespace}::".startswith(around) else -1
+        return depth, NEW_ARCH in symbol.compiled_archs, symbol.path == path, symbol.declaration.body is not None
+
+    for table in tables:
+        found = [
+            symbol
+            for symbol in table.named(written)
+            if not symbol.declaration.is_specialization and _names_a_type_or_constant(symbol.declaration)
+        ]
+        if found:
+            return max(found, key=closeness)
+    return None
+
+
+def _names_a_type_or_constant(found: Declaration) -> bool:
+    return found.kind in (*CLASS_KINDS, "alias") or (found.kind == "variable" and "constexpr" in found.type)

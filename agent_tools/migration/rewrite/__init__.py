@@ -1,0 +1,1 @@
+"""The edits that move an example to Ascend 950."""

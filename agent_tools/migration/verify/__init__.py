@@ -1,0 +1,1 @@
+"""Whether a migrated example still does what its original did."""

@@ -1,0 +1,112 @@
+"""Runs migrated examples on the CPU model, and the others that their header edits could break."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+from agent_tools.cpu_model.examples import Example, find_example, find_examples
+from agent_tools.cpu_model.recipe import Shape
+from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
+from agent_tools.cpu_model.tree import Tree
+from agent_tools.migration.analysis.library import Library
+from agent_tools.migration.analysis.missing import from_compiler
+from agent_tools.migration.analysis.survey import obstacles
+from agent_tools.migration.reports import Migration, Trial
+from agent_tools.workspace import progress
+from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.reports import Result
+
+SHARED_HOST_CODE = "examples/common"
+_FRACTAL = 16
+_SHAPES: tuple[Shape, ...] = ("aligned", "ragged")
+
+
+class Reruns(NamedTuple):
+    results: list[Result]
+    regressions: list[str]
+
+
+def judge(library: Library, files: Mapping[str, bytes], name: str, result: Migration) -> None:
+    """Runs an example of the checkout with `files` laid over it, and puts the verdict in `result`."""
+    if result.breaches:
+        result.verdict, result.detail = "fail", f"the contract is broken: {result.breaches[0]}"
+        return
+    tree = Tree(library.repo.root, files)
+    example = find_example(tree, name, "3510")
+    result.runs, kinds = [], set()
+    for shape in _SHAPES:
+        run = run_example(tree, example, Options(shape=shape))
+        result.runs.append(_trial(shape, run))
+        if run.verdict != "pass":
+            _explain(library, run, shape, result)
+            return
+        kinds.add(_kind_of_shape(result.runs[-1].arguments))
+    shapes = "aligned and ragged shapes" if len(kinds) > 1 else f"{kinds.pop()} shapes only"
+    result.verdict, result.detail = "pass", f"on the CPU model of 3510, at {shapes}"
+    if result.route == "reimplement":  # the survey saw an obstacle in code that the compiler discards
+        result.route, result.missing = "unblock" if result.steps else "retarget", []
+
+
+def _trial(name: str, run: ExampleResult) -> Trial:
+    warnings = [warning for part in run.runs for warning in part.warnings]
+    return Trial(name, run.verdict, run.detail, run.runs[0].arguments if run.runs else [], warnings)
+
+
+def _kind_of_shape(arguments: list[str]) -> Shape:
+    """An example that refuses the shape asked for is run at its README's, which may be of the other kind."""
+    sizes = [int(size) for word in arguments for size in re.findall(r"\b\d+\b", word)]
+    return "ragged" if any(size > _FRACTAL and size % _FRACTAL for size in sizes) else "aligned"
+
+
+def _explain(library: Library, run: ExampleResult, shape: Shape, result: Migration) -> None:
+    result.missing = result.missing or from_compiler(library, "\n".join(part.output for part in run.runs))
+    if obstacle := obstacles(result):
+        result.verdict, result.detail, result.route = "blocked", obstacle, "reimplement"
+        return
+    result.verdict, result.detail = run.verdict, run.detail
+    if run.verdict == "fail":
+        tree = Tree(library.repo.root)
+        original = run_example(tree, find_example(tree, result.name), Options(shape=shape))
+        result.runs.append(_trial(f"{result.name}, {shape}", original))
+        if original.verdict != "pass":
+            result.detail += f"; the A2 example does not pass at this shape either ({original.verdict})"
+
+
+def rerun_users(
+    library: Library, *, before: Mapping[str, bytes | None], after: Mapping[str, bytes], but: Collection[str] = ()
+) -> Reruns:
+    """Each example that includes a header in which the two overlays differ, on its own architecture.
+
+    Only one that does not pass now is also run as it was.
+    """
+    edited = {*before, *after}
+    users = {example.name for example in library.examples if edited & library.include_chains(example.sources).keys()}
+    old, new = Tree(library.repo.root, before), Tree(library.repo.root, after)
+    examples = [example for example in find_examples(new) if example.name in users.difference(but)] if users else []
+
+    def rerun(example: Example) -> tuple[Result, bool]:
+        run = run_example(new, example)
+        result = Result(run.name, run.verdict, run.detail)
+        if run.verdict == "pass":
+            return result, False
+        earlier = run_example(old, example)
+        # One that did not pass before can still be broken further: it may no longer compile.
+        then, now = (re.sub(r"\d+", "", outcome.detail) for outcome in (earlier, run))
+        if earlier.verdict == "pass" or (run.verdict == "fail" and now != then):
+            return replace(result, detail=f"BROKEN by the header edits: {run.detail}"), True
+        return replace(result, detail=f"as before the edits: {run.detail}"), False
+
+    reruns = Reruns([], [])
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        for result, is_broken in pool.map(rerun, examples):
+            reruns.results.append(result)
+            reruns.regressions.extend([result.name] * is_broken)
+            progress.report(len(reruns.results), len(examples), f"reran {result.name}")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return reruns

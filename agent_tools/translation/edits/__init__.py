@@ -1,0 +1,1 @@
+"""The edits that need no translator, and the writing of a page."""

@@ -1,0 +1,1 @@
+"""Which source text each translated block renders."""

@@ -1,0 +1,165 @@
+"""Replays a pair's versions from git, and plans its working files."""
+
+import re
+from functools import cached_property
+
+from agent_tools.markdown.blocks import Block, Page, read_page
+from agent_tools.translation.edits.plan import Slot, make_plan
+from agent_tools.translation.edits.relink import Linker, Site
+from agent_tools.translation.history.tracing import Trail
+from agent_tools.translation.provenance.advancing import Revision, advance
+from agent_tools.translation.provenance.ledger import Ledger, open_ledger
+from agent_tools.translation.reports import PairStatus, Review, StaleBlock
+from agent_tools.translation.tasks.task import Mode
+from agent_tools.translation.tokens import of_kind, wording
+from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.repo import Repo
+
+_CONFLICT = re.compile(rb"^<{7} .*\n(?:.*\n){0,2000}?={7}\r?$", re.MULTILINE)
+
+
+class Replay:
+    def __init__(self, repo: Repo, trail: Trail, site: Site, mode: Mode, blobs: dict[str, bytes]) -> None:
+        self.repo, self.trail, self.pair, self.mode = repo, trail, trail.pair, mode
+        self.linker = Linker(site, self.pair)
+        self._pages: dict[bytes, Page] = {}
+        self._blobs = blobs
+        self.source_data = repo.read(self.pair.source) or b""
+        self.target_data = repo.read(self.pair.found_at)
+        self.committed_data = blobs.get(trail.committed_target)
+        # Whether every plan so far was empty for reasons that lie in this pair's own files.
+        self.is_settled = not self.pair.is_misplaced
+        self.source = self._page(self.source_data, self.pair.source).blocks
+        for path, data in ((self.pair.source, self.source_data), (self.pair.found_at, self.target_data or b"")):
+            if _CONFLICT.search(data):
+                raise UserError(f"{path} has merge conflict markers; resolve the conflict first")
+        # What each text of the translation rendered when it was last seen, for a text that a revert brings back.
+        self._past: dict[str, Block] = {}
+        if not self.source:
+            raise UserError(f"{self.pair.source} is empty; restore it, or delete the translation yourself")
+
+    def plan(self, target_data: bytes) -> tuple[Page, list[Slot]]:
+        """The plan that a run would make if it found `target_data` in the working tree."""
+        page = self._page(target_data, self.pair.found_at)
+        committed = None
+        if self.committed_data is None or target_data.replace(b"\r", b"") != self.committed_data.replace(b"\r", b""):
+            committed = {block.body for block in self._blocks(self.trail.committed_target) or ()}
+        ledger = self._ledger
+        edited = [entry.target for entry in ledger if entry.target] != page.blocks
+        if edited or self.trail.checked or not all(entry.origin for entry in ledger):
+            revision = Revision(self.source, page.blocks, self.pair.language, self.trail.checked, False, self._past)
+            ledger = advance(ledger if page.blocks else [], revision)
+        slots = make_plan(ledger, self.source, self.linker, committed, self.mode.missing)
+        self.is_settled &= committed is None and all(map(_owes_nothing_anywhere, slots))
+        return page, slots
+
+    def status(self, slots: list[Slot]) -> PairStatus:
+        blocks = [self.stale_block(slot) for slot in slots if slot.is_owed]
+        review = self.reviews(slots)
+        renamed = self.pair.is_misplaced
+        status = PairStatus(self.pair.source, self.pair.target, "in-sync", blocks, review, self.pair.found_at * renamed)
+        if blocks or renamed or review:
+            status.state = "stale" if blocks or renamed else "needs-review"
+        return status
+
+    def reviews(self, slots: list[Slot]) -> list[Review]:
+        places, in_run = [], False
+        for slot in slots:
+            block = slot.source or slot.target
+            path, line = self.pair.source if slot.source else self.pair.target, block.line if block else 1
+            differs = self.trail.start == "first" and _differs(slot)
+            if slot.review:
+                places.append(Review(path, line, slot.review, owed=True))
+            elif differs and not in_run:
+                reason = (
+                    "the translation seems to lack this; `docs sync --missing` asks for it"
+                    if slot.source
+                    else "the source has no such block"
+                )
+                places.append(Review(path, line, reason, owed=False))
+            in_run = differs
+        return places
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        ledger: Ledger | None = None
+        seen_target = ""
+        for commit, source_id, target_id in self.trail.versions:
+            # Where only the source changed, nothing was settled.
+            if target_id == seen_target and not self.trail.checked:
+                continue
+            source, target = self._blocks(source_id), self._blocks(target_id)
+            if source is None or target is None:
+                continue
+            if not ledger:
+                ledger = open_ledger(source, target, self.pair.language) if target else None
+            else:
+                ledger = advance(
+                    ledger, Revision(source, target, self.pair.language, self.trail.checked, bool(commit), self._past)
+                )
+            seen_target = target_id
+            self._past.update(
+                (entry.target.key, entry.origin) for entry in ledger or () if entry.target and entry.origin
+            )
+        return ledger or []
+
+    def stale_block(self, slot: Slot) -> StaleBlock:
+        source, origin, target = slot.source, slot.origin, slot.target
+        block = StaleBlock(
+            source.line if source else 0, target.line if target else 0, "edited", slot.needs_words, self._since(slot)
+        )
+        if not source or not target:
+            block.change = "added" if source else "removed"
+        elif origin and wording(origin, self.pair.language) != wording(source, self.pair.language):
+            block.change = "reworded"
+        elif slot.moved:
+            block.change = "moved"
+        return block
+
+    def _since(self, slot: Slot) -> str:
+        """The oldest commit from which on the source has not been what the translation renders."""
+
+        def state(blocks: list[Block]) -> object:
+            if slot.origin and slot.source and slot.origin[:4] == slot.source[:4]:
+                # It only moved, so its neighbours tell.
+                return [
+                    blocks[k - 1].key if k else "" for k, block in enumerate(blocks) if block.key == slot.origin.key
+                ]
+            watched = slot.origin or slot.source
+            return sum(block[:4] == watched[:4] for block in blocks if watched)
+
+        since, now = "", state(self.source)
+        for version in reversed(self.trail.versions[1:]):
+            if state(self._blocks(version.source_id) or []) != now:
+                break
+            since = version.commit
+        return since or "uncommitted"
+
+    def _blocks(self, object_id: str) -> list[Block] | None:
+        """None for an old version that cannot be read, which tells nothing."""
+        try:
+            return self._page(self._blobs[object_id], self.pair.source).blocks if object_id else None
+        except UserError:
+            return None
+
+    def _page(self, data: bytes, name: str) -> Page:
+        if data not in self._pages:
+            self._pages[data] = read_page(data, name)
+        return self._pages[data]
+
+
+def _owes_nothing_anywhere(slot: Slot) -> bool:
+    # Where the texts differ and no edit is needed, that may hang on other pages, which links lead to.
+    old, new = (block.body if block else "" for block in (slot.origin, slot.source))
+    same_text = old == new or (bool(old and new) and of_kind(old, "zh", "link") == [] == of_kind(new, "zh", "link"))
+    return same_text and not (slot.is_owed or slot.review or _differs(slot))
+
+
+def _differs(slot: Slot) -> bool:
+    """Whether one page has a block that the other lacks. A translator may add a plain paragraph, or a comment."""
+    if slot.source:
+        return not slot.target and not slot.is_new and slot.source.kind != "other"
+    block = slot.target
+    if not block or slot.origin or block.kind in ("other", "html", "comment"):
+        return False
+    return block.kind != "paragraph" or bool(block.prefix.strip(" \t>"))

@@ -1,0 +1,1 @@
+"""Tasks for a translator, and the checks on their answers."""
