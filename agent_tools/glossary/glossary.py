@@ -116,14 +116,14 @@ class Glossary:
 
 
 def load_glossary(repo: Repo) -> Glossary:
-    settings, built_in = load_settings(repo, "glossary"), _built_in()
-    standard = [Term.from_entry(entry) for entry in built_in["terms"]]
+    settings, shipped = load_settings(repo, "glossary"), built_in()
+    standard = [Term.from_entry(entry) for entry in shipped["terms"]]
     listed = list(table_terms(repo.read(GUIDE_FILE) or b"", GUIDE_FILE))
     if listed:
         known = Glossary(standard)
         listed = [term for term in listed if not any(form in known.terms or known.find(form) for form in term.forms)]
     terms = [*listed, *standard, *map(Term.from_entry, settings.get("terms", []))]
-    renderings = [Entry(**entry) for source in (built_in, settings) for entry in source.get("translations", [])]
+    renderings = [Entry(**entry) for source in (shipped, settings) for entry in source.get("translations", [])]
     off = set(settings.get("disable", []))
     names = {name for term in terms for name in (term.id, *term.forms)} | {entry.zh for entry in renderings}
     if unknown := sorted(off - names):
@@ -139,7 +139,7 @@ def load_glossary(repo: Repo) -> Glossary:
 
 
 @cache
-def _built_in() -> dict[str, Any]:
+def built_in() -> dict[str, Any]:
     glossary: dict[str, Any] = json.loads(Path(__file__).with_name("built_in.json").read_bytes())
     return glossary
 
