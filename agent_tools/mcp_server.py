@@ -3,11 +3,14 @@
 import dataclasses
 import inspect
 import json
+import os
+import threading
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
-from anyio import from_thread
+from anyio import from_thread, to_thread
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
@@ -16,10 +19,10 @@ from pydantic import Field
 from agent_tools import __version__
 from agent_tools.signature import Signature, read_signature
 from agent_tools.tools import TOOLS, Tool
-from agent_tools.workspace import progress
+from agent_tools.workspace import cancellation, progress
 from agent_tools.workspace.errors import UserError, bug_report
 from agent_tools.workspace.parameters import Marker
-from agent_tools.workspace.reports import as_json
+from agent_tools.workspace.reports import Report, as_json
 
 PAGE_ITEMS = 50
 PAGE_CHARACTERS = 24_000
@@ -28,6 +31,8 @@ INSTRUCTIONS = (
     "are relative to its root. Long lists are paged: `left` counts what remains, and `next_offset` is the `offset` "
     "that continues them. `dry_run` shows a diff and writes nothing."
 )
+_CLEAN_UP_SECONDS = 5
+_calls: set[cancellation.Call] = set()
 
 
 def serve(folder: str) -> None:
@@ -39,22 +44,58 @@ def serve(folder: str) -> None:
             if tool.effect == "runs":
                 description += " Runs the checkout's code."
             server.add_tool(_handler(signature, folder), tool.mcp_name, None, description, _hints(tool))
-    server.run("stdio")
+    with cancellation.on_stop_signals(lambda number: threading.Thread(target=_stop, args=[number]).start()):
+        server.run("stdio")
+        _end_calls()
+
+
+def _stop(signal_number: int) -> None:
+    """The thread that reads standard input cannot be woken, so the process ends without it."""
+    _end_calls()
+    os._exit(128 + signal_number)
+
+
+def _end_calls() -> None:
+    """Waits for their threads, which may be half way through writing files."""
+    deadline = time.monotonic() + _CLEAN_UP_SECONDS
+    while _calls and time.monotonic() < deadline:
+        for call in list(_calls):
+            call.cancel()
+        time.sleep(0.02)
+
+
+async def _in_thread(work: Callable[[], Report]) -> Report:
+    """The SDK cancels this task at the client's request and at the end of input; the work is then cancelled too."""
+
+    def run() -> Report:
+        _calls.add(call)
+        try:
+            return work()
+        except cancellation.Cancelled:
+            raise ToolError("cancelled") from None
+        finally:
+            _calls.discard(call)
+
+    with cancellation.new_call() as call:
+        try:
+            return await to_thread.run_sync(run, abandon_on_cancel=True)
+        finally:
+            call.cancel()
 
 
 def _hints(tool: Tool) -> ToolAnnotations:
     return ToolAnnotations(read_only_hint=tool.effect == "reads", open_world_hint=tool.effect == "runs")
 
 
-def _handler(signature: Signature, folder: str) -> Callable[..., CallToolResult]:
-    def handle(context: Context[Any, Any], repo: str = "", offset: int = 0, **arguments: Any) -> CallToolResult:
+def _handler(signature: Signature, folder: str) -> Callable[..., Awaitable[CallToolResult]]:
+    async def handle(context: Context[Any, Any], repo: str = "", offset: int = 0, **arguments: Any) -> CallToolResult:
         def notify(done: int, total: int, message: str) -> None:
             from_thread.run(context.report_progress, done, total, message)
 
         try:
             with progress.sent_to(notify):
-                report = signature.call(repo or folder, arguments)
-        except (UserError, OSError) as error:
+                report = await _in_thread(lambda: signature.call(repo or folder, arguments))
+        except (UserError, OSError, ToolError) as error:
             raise ToolError(str(error)) from error
         except Exception as error:
             traceback.print_exc()

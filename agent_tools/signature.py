@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
+from agent_tools.workspace.cache import within_limit
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Report
@@ -40,6 +41,7 @@ class Signature:
     # False for `repo: Repo | None`, which gets None outside a repository.
     needs_repo: bool
 
+    @within_limit()
     def call(self, folder: str, arguments: dict[str, Any]) -> Report:
         if not self.takes_repo:
             return self.function(**arguments)

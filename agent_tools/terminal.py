@@ -12,7 +12,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from agent_tools.signature import Parameter, Signature, read_signature
 from agent_tools.tools import OWN_COMMANDS, TOOLS, Tool
-from agent_tools.workspace import progress
+from agent_tools.workspace import cancellation, progress
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parameters import FromFile, Marker
 from agent_tools.workspace.reports import as_json
@@ -41,7 +41,7 @@ def run_tool(tool: Tool, words: list[str]) -> int:
             name = arguments[parameter.name]
             data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
             arguments[parameter.name] = source.parse(data, "standard input" if name == "-" else name)
-    with _progress_bar():
+    with _stoppable(), _progress_bar():
         report = signature.call(folder, arguments)
     output = json.dumps(report, default=as_json, ensure_ascii=False) if wants_json else report.text()
     if output:
@@ -136,6 +136,16 @@ def _how_to_parse(parameter: Parameter) -> dict[str, Any]:
 
 def _file_marker(parameter: Parameter) -> FromFile | None:
     return next((marker for marker in parameter.markers if isinstance(marker, FromFile)), None)
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    def stop(signal_number: int) -> None:
+        call.cancel()
+        raise SystemExit(128 + signal_number)
+
+    with cancellation.new_call() as call, cancellation.on_stop_signals(stop):
+        yield
 
 
 @contextmanager

@@ -20,6 +20,7 @@ def private_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(("GIT_", "CANN_SKILLS_", "OPENAI_"))]:
             patch.delenv(name)
         patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
+        patch.setenv("XDG_STATE_HOME", str(shared / "state"))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):

@@ -1,37 +1,32 @@
 """Reads the working tree's pages, and keeps their facts in the cache for as long as their bytes stay the same."""
 
 import marshal
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from agent_tools.checks.facts import Facts
 from agent_tools.glossary.glossary import Glossary
-from agent_tools.workspace.cache import cache_dir, digest
-from agent_tools.workspace.cache_files import code_stamp, write_whole
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parallel import parallel_map
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.stamps import UNSETTLED, Stamp, settled_stamps
 
 # Starting workers costs about as much as reading this many pages.
 _WORTH_WORKERS = 300
-# On the coarsest file systems, two writes this close can leave the same times.
-_CLOCK_TICK_SECONDS = 2
 
 # A page's digest, its file's state, and its marshalled facts.
-_Entry = tuple[str, tuple[int, ...], bytes]
+_Entry = tuple[str, Stamp, bytes]
 
 
 class Store:
     def __init__(self, repo: Repo, glossary: Glossary) -> None:
         self.repo, self.glossary = repo, glossary
-        self._stamp = digest(repr(glossary.terms), code_stamp("checks", "glossary", "markdown"))
-        self._entries: dict[str, _Entry] = self._load()
+        self._key = digest(str(repo.root), repr(glossary.terms), code_stamp("checks", "glossary", "markdown"))
+        self._entries: dict[str, _Entry] = recall("checks", self._key) or {}
         self._facts: dict[str, Facts] = {}
         self._bytes: dict[str, bytes] = {}
         self._changed = False
@@ -54,7 +49,7 @@ class Store:
 
         def unpack() -> None:
             for page, (_, state, facts) in self._entries.items():
-                if state and state == _state(self.repo, page):
+                if state != UNSETTLED and state == _state(self.repo, page):
                     self._facts[page] = Facts._make(marshal.loads(facts))
 
         helper = threading.Thread(target=unpack)
@@ -81,32 +76,20 @@ class Store:
 
     def save(self, files: Collection[str]) -> None:
         if self._changed:
-            body = marshal.dumps({page: entry for page, entry in self._entries.items() if page in files})
-            with suppress(OSError):
-                write_whole(self._file(), digest(self._stamp, body).encode() + b"\n" + body)
+            keep("checks", self._key, {page: entry for page, entry in self._entries.items() if page in files})
 
     def _is_fresh(self, page: str) -> bool:
         if page not in self._entries:
             return False
         known_digest, known_state, facts = self._entries[page]
         state = _state(self.repo, page)
-        if state and state == known_state:
+        if state != UNSETTLED and state == known_state:
             return True
         if known_digest != digest(self.repo.read(page) or b""):
             return False
         self._entries[page] = known_digest, state, facts
         self._changed |= state != known_state
         return True
-
-    def _load(self) -> dict[str, _Entry]:
-        with suppress(OSError, ValueError):
-            seal, _, body = self._file().read_bytes().partition(b"\n")
-            if seal == digest(self._stamp, body).encode():
-                return dict(marshal.loads(body))
-        return {}
-
-    def _file(self) -> Path:
-        return cache_dir("checks") / digest(str(self.repo.root))
 
 
 def _scan(repo: Repo, read_page: Callable[[bytes, str], Facts], page: str) -> _Entry:
@@ -115,10 +98,5 @@ def _scan(repo: Repo, read_page: Callable[[bytes, str], Facts], page: str) -> _E
     return digest(data), state, marshal.dumps(fields)
 
 
-def _state(repo: Repo, page: str) -> tuple[int, ...]:
-    """What vouches for a file's bytes without a read, as in git's index. Empty while the file is too new to tell."""
-    with suppress(OSError):
-        status = os.stat(f"{repo.root}/{page}")
-        if max(status.st_mtime, status.st_ctime) < time.time() - _CLOCK_TICK_SECONDS:
-            return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-    return ()
+def _state(repo: Repo, page: str) -> Stamp:
+    return settled_stamps(repo.root, [page], time.time_ns())[page]

@@ -1,12 +1,8 @@
 """Builds sources against the CPU model. A build is cached by its content, wherever the tree lies."""
 
-import contextlib
 import os
 import posixpath
 import re
-import shutil
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -24,13 +20,12 @@ from agent_tools.cpu_model.toolchain import (
     units_needed,
 )
 from agent_tools.cpu_model.tree import Tree
-from agent_tools.workspace.cache import cache_dir, digest
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.cache import digest, made, scratch_folder
+from agent_tools.workspace.parallel import thread_pool
 
 KernelType = Literal["cube", "vec", "mix"]
 
 _OUTSIDE = "outside"
-_KEPT_BUILDS = 1000
 _DEVICE_FLAGS = (
     "-D__CCE__",
     # Only what a kernel instantiates needs to be in the model.
@@ -83,17 +78,10 @@ def build(tree: Tree, program: Program) -> Built:
     )
     contents = (part for path in sorted(files) for part in (path, files[path]))
     key = digest(compiler.identity, model_digest(), repr((program, COMMON_FLAGS, _DEVICE_FLAGS)), *contents)
-    folder = cache_dir("builds") / key
-    compiled = not folder.exists()
-    if compiled:
-        with tempfile.TemporaryDirectory(dir=cache_dir("building")) as scratch:
-            finished = _Job(compiler, program, Path(scratch), key).run(files)
-            with contextlib.suppress(OSError):  # another process has finished the same build first
-                finished.rename(folder)
-        _forget_old_builds(folder.parent)
-    os.utime(folder)
+    job = _Job(compiler, program, files, key)
+    folder = made("builds", key, job.run)
     read = (folder / "files").read_text(encoding="utf-8", errors="surrogateescape").splitlines()
-    return Built(folder / _file_name(program, key), tuple(read), compiled)
+    return Built(folder / _file_name(program, key), tuple(read), job.ran)
 
 
 def _mirrored(path: str) -> str:
@@ -106,25 +94,22 @@ def _file_name(program: Program, key: str) -> str:
     return f"lib{key}.so" if program.shared else "program"
 
 
-def _forget_old_builds(builds: Path) -> None:
-    folders = list(builds.iterdir())
-    if len(folders) > _KEPT_BUILDS:
-        with contextlib.suppress(FileNotFoundError):  # another process is doing the same
-            for folder in sorted(folders, key=os.path.getmtime)[: _KEPT_BUILDS // 4]:
-                shutil.rmtree(folder)
-
-
 @dataclass
 class _Job:
     compiler: Compiler
     program: Program
-    scratch: Path
+    files: dict[str, bytes]
     key: str
+    ran: bool = False
 
-    def run(self, files: dict[str, bytes]) -> Path:
+    def run(self, result: Path) -> None:
+        self.ran = True
+        with scratch_folder() as self.scratch:
+            self._build(self.files, result)
+
+    def _build(self, files: dict[str, bytes], result: Path) -> None:
         """Compiles a rewritten copy of the files, so that the checkout is only read and all paths are relative."""
-        mirror, result = self.scratch / "mirror", self.scratch / "result"
-        result.mkdir()
+        mirror = self.scratch / "mirror"
         for folder in {posixpath.dirname(path) for path in files}:
             (mirror / folder).mkdir(parents=True, exist_ok=True)
         # A kernel's declaration can pick among the cores that the program is built for, but not add to them.
@@ -133,7 +118,7 @@ class _Job:
             (mirror / path).write_bytes(to_plain_cpp(data, path, declared))
 
         cores = {"cube": ["CUBE"], "vec": ["VEC"], "mix": ["CUBE", "VEC"]}[self.program.kernel_type]
-        with ThreadPoolExecutor(core_count()) as pool:
+        with thread_pool() as pool:
             numbers = range(len(self.program.sources))
             passes = [[pool.submit(self._compile, n, core, core == cores[0]) for n in numbers] for core in cores]
             pool.submit(runtime_object, self.compiler, "core")
@@ -152,7 +137,6 @@ class _Job:
         )
         read = "\n".join(sorted(self._files_read() & files.keys()))
         (result / "files").write_text(read, encoding="utf-8", errors="surrogateescape")
-        return result
 
     def _compile(self, number: int, core: str, is_main: bool) -> Path:
         program, target = self.program, self.scratch / f"{core}{number}.o"

@@ -2,25 +2,23 @@
 
 import re
 import sys
-import tempfile
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.examples import Example, Executable, read_example, read_script
 from agent_tools.cpu_model.process import Limits, execute
 from agent_tools.cpu_model.tree import Tree
 from agent_tools.cpu_model.verdict import trouble
-from agent_tools.workspace.cache import cache_dir
+from agent_tools.workspace.cache import scratch_folder
 
 
 def with_options_on(tree: Tree, example: Example, limits: Limits) -> tuple[Tree, Example]:
     """The example with its options on, and a tree that holds what its generators wrote. Raises BuildFailure."""
     options = dict.fromkeys(example.options_off, "ON")
     script = read_script(tree, example.folder, example.arch, options)
-    with tempfile.TemporaryDirectory(dir=cache_dir("running")) as scratch:
-        copy = Tree(Path(scratch))
+    with scratch_folder() as scratch:
+        copy = Tree(scratch)
         tree.copy(tree.files(example.folder), copy.root)
         for generator, folder in script.generators:
             (copy.root / folder).mkdir(parents=True, exist_ok=True)

@@ -1,22 +1,25 @@
 """Runs a program with limits on its time and memory."""
 
 import contextlib
+import errno
 import os
+import re
 import resource
-import signal
+import shutil
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from agent_tools.workspace import cancellation
+from agent_tools.workspace.cache import unusable
+
 _KEPT_OUTPUT = 32 << 20
 _LARGEST_FILE = 4 << 30
-_running: set[int] = set()
-_interrupted = threading.Event()
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded|NoSpaceLeft")
 
 
 @dataclass(frozen=True)
@@ -52,30 +55,20 @@ def execute(
             stderr=stderr,
             start_new_session=True,
         )
-        try:
-            _running.add(process.pid)
-            if _interrupted.is_set():
-                raise KeyboardInterrupt
+        with process, cancellation.current().owning(process.pid):
             _limit(process.pid, limits)
             timed_out = not _ends_within(process, limits.seconds)
-        finally:
-            _running.discard(process.pid)
-            _kill(process.pid)
-            process.wait()
         seconds = time.monotonic() - started
-        return Outcome(process.returncode, _text(stdout), _text(stderr), seconds, timed_out, _text(log))
+        outcome = Outcome(process.returncode, _text(stdout), _text(stderr), seconds, timed_out, _text(log))
+    _refuse_if_disk_is_full(outcome, cwd)
+    return outcome
 
 
-def interrupt() -> None:
-    """For Ctrl-C, which reaches neither other threads nor their programs. Nothing can be run afterwards."""
-    _interrupted.set()
-    for pid in list(_running):
-        _kill(pid)
-
-
-def _kill(pid: int) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(pid, signal.SIGKILL)
+def _refuse_if_disk_is_full(outcome: Outcome, folder: Path) -> None:
+    """What a program does on a full disk says nothing about its code."""
+    cause = _NO_ROOM.search(outcome.stderr) if outcome.status else None
+    if cause or shutil.disk_usage(folder).free == 0:
+        raise unusable(cause[0] if cause else os.strerror(errno.ENOSPC))
 
 
 def _limit(pid: int, limits: Limits) -> None:

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe, Shape, default_arguments, parameter_names, read_recipe
 from agent_tools.cpu_model.tree import Tree
 from agent_tools.cpu_model.verdict import Judgement, judge, last_words, records, trouble
-from agent_tools.workspace.cache import cache_dir
+from agent_tools.workspace.cache import scratch_folder
 from agent_tools.workspace.reports import Result, Verdict
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
@@ -101,8 +100,8 @@ def _build_and_run(tree: Tree, example: Example, executable: Executable, options
     except BuildFailure as failure:
         return Run(executable.name, failure.verdict, failure.detail, compiled=True, output=failure.log)
     recipe = read_recipe(tree, example, executable.name)
-    with tempfile.TemporaryDirectory(dir=cache_dir("running")) as scratch:
-        stage = _Stage(tree, example, recipe, built.path, Path(scratch), options)
+    with scratch_folder() as scratch:
+        stage = _Stage(tree, example, recipe, built.path, scratch, options)
         usage = execute([built.path], stage.folder, replace(options.limits, seconds=min(options.limits.seconds, 20)))
         names = [] if records(usage, "ran") else parameter_names(usage.stdout + usage.stderr, executable.name)
         choices = default_arguments(names, recipe.documented, options.shape)

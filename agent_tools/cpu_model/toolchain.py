@@ -1,8 +1,6 @@
 """The model's own files, and the compiler runs that every build shares."""
 
-import os
 import re
-import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +8,7 @@ from pathlib import Path
 from agent_tools.cpu_model.compiler import Compiler
 from agent_tools.cpu_model.diagnostics import BuildFailure, explain
 from agent_tools.cpu_model.process import Limits, execute
-from agent_tools.workspace.cache import cache_dir, digest
+from agent_tools.workspace.cache import digest, made
 
 INCLUDE = Path(__file__).with_name("include")
 RUNTIME = Path(__file__).with_name("runtime")
@@ -37,13 +35,10 @@ def run_compiler(compiler: Compiler, arguments: Sequence[str], cwd: Path) -> Non
 
 def runtime_object(compiler: Compiler, unit: str) -> Path:
     """One file of the runtime, compiled once for all programs and both architectures."""
-    target = cache_dir("runtime", digest(compiler.identity, model_digest(), *COMMON_FLAGS)) / f"{unit}.o"
-    if not target.exists():
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            flags = [*COMMON_FLAGS, "-O1", "-fno-exceptions", "-fno-math-errno", f"-I{INCLUDE}"]
-            run_compiler(compiler, [*flags, "-c", str(RUNTIME / f"{unit}.cpp"), "-o", target.name], Path(folder))
-            os.replace(Path(folder, target.name), target)
-    return target
+    flags = [*COMMON_FLAGS, "-O1", "-fno-exceptions", "-fno-math-errno", f"-I{INCLUDE}"]
+    arguments = [*flags, "-c", str(RUNTIME / f"{unit}.cpp"), "-o", f"{unit}.o"]
+    key = digest(compiler.identity, model_digest(), unit, *COMMON_FLAGS)
+    return made("runtime", key, lambda folder: run_compiler(compiler, arguments, folder)) / f"{unit}.o"
 
 
 def units_needed(objects: Sequence[Path]) -> list[str]:

@@ -10,18 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.stamps import Stamp, settled_stamps, stamps
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".cuh", ".inc")
 CPP_SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".c", ".asc", ".cce")
 EXAMPLE_FOLDERS = ("examples/", "experimental/")
 LARGEST_FILE = 8 * 2**20
 _UNDECODED = frozenset(map(chr, range(0xDC80, 0xDD00)))
-_CLOCK_STEP_NS = 50_000_000
-_COARSE_CLOCK_STEP_NS = 2_000_000_000
-
-Stamp = tuple[int, ...]
-UNSETTLED: Stamp = (-1,)
-_ABSENT: Stamp = ()
 
 
 class Snapshot(NamedTuple):
@@ -37,23 +32,7 @@ class Snapshot(NamedTuple):
 
 
 def is_current(root: Path, paths: bytes, fingerprint: int) -> bool:
-    return hash(tuple(_stamps(root, paths.split(b"\0")))) == fingerprint
-
-
-def stamps(root: Path, paths: list[str]) -> list[Stamp]:
-    return _stamps(root, list(map(os.fsencode, paths)))
-
-
-def _stamps(root: Path, paths: list[bytes]) -> list[Stamp]:
-    prefix, lstat = os.fsencode(root) + b"/", os.lstat
-    found: list[Stamp] = []
-    for path in paths:
-        try:
-            status = lstat(prefix + path)
-            found.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
-        except OSError:
-            found.append(_ABSENT)
-    return found
+    return hash(tuple(stamps(root, paths.split(b"\0")))) == fingerprint
 
 
 def take_snapshot(repo: Repo, is_wanted: Callable[[str], bool], left_out: tuple[str, ...]) -> Snapshot:
@@ -70,19 +49,7 @@ def take_snapshot(repo: Repo, is_wanted: Callable[[str], bool], left_out: tuple[
     files = sorted({path for path in listed if is_wanted(path)})
     watched = sorted(folders) + [path for path in listed if path.endswith(".gitignore")]
 
-    def settled(paths: list[str]) -> dict[str, Stamp]:
-        found = zip(paths, stamps(root, paths), strict=True)
-        return {path: UNSETTLED if _is_recent(stamp, started) else stamp for path, stamp in found}
-
-    return Snapshot(settled(files), settled(watched))
-
-
-def _is_recent(stamp: Stamp, now: int) -> bool:
-    """A second write within one step of the file system's clock would leave the stamp as it is."""
-    if stamp == _ABSENT:
-        return False
-    changed = stamp[1]
-    return changed > now - (_CLOCK_STEP_NS if changed % 10**9 else _COARSE_CLOCK_STEP_NS)
+    return Snapshot(settled_stamps(root, files, started), settled_stamps(root, watched, started))
 
 
 def _list_files(repo: Repo, *options: str) -> list[str]:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS
 from agent_tools.index.model import Example, Stack, Symbol, is_named, label_key
-from agent_tools.index.store import Changed, Contents, Store, pack, unpack
+from agent_tools.index.store import Changed, Contents, Store
+from agent_tools.workspace.cache import pack, unpack
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 

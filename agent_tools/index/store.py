@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 import pickle
 import sqlite3
-import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from agent_tools.index.files import UNSETTLED, is_current, read_file, take_snapshot
-from agent_tools.workspace.cache import cache_dir, digest
-from agent_tools.workspace.cache_files import code_stamp
-from agent_tools.workspace.errors import UserError
+from agent_tools.index.files import is_current, read_file, take_snapshot
+from agent_tools.workspace.cache import cache_dir, code_stamp, digest, grew, pack, unpack, unusable, used
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.stamps import UNSETTLED
 
 if TYPE_CHECKING:
     from agent_tools.index.watch import Watch
@@ -25,9 +23,8 @@ Answer = TypeVar("Answer")
 Changed = dict[str, bytes | None]  # None for a file that is gone
 
 _WAIT_FOR_WRITER_S = 600
-_DAMAGE = (sqlite3.DatabaseError, zlib.error, pickle.UnpicklingError, UnicodeDecodeError, TypeError)
-_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-_MOST_CACHES = 48
+_DAMAGE = (sqlite3.DatabaseError, pickle.UnpicklingError, UnicodeDecodeError, TypeError)
+_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_WRITE")
 _MOST_WATCHES = 8
 _watches: dict[Path, tuple[int | None, Watch | None]] = {}  # with the fingerprint that held when it began
 
@@ -42,15 +39,6 @@ class Contents(NamedTuple):
     left_out: tuple[str, ...] = ()  # folders
 
 
-def pack(value: object) -> bytes:
-    """Compression is here for its checksum as much as for size."""
-    return zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
-
-
-def unpack(blob: bytes) -> Any:
-    return pickle.loads(zlib.decompress(blob))
-
-
 # A server is asked for the same large templates again and again, and unpacking was most of such a call.
 _unpack_shared = lru_cache(maxsize=256)(unpack)
 
@@ -60,18 +48,16 @@ class Store:
         self.repo = repo
         self.contents = contents
         self._is_fresh = False
-        try:
-            self.path = cache_dir("index") / f"{digest(str(repo.root), _code_version())}-{contents.name}.sqlite"
-        except OSError as error:
-            raise UserError(f"cannot make the cache folder: {error}; set XDG_CACHE_HOME to a writable one") from error
+        key = digest(str(repo.root), code_stamp("cpp", "cpu_model", "index"))
+        self.path = used(cache_dir("index") / f"{key}-{contents.name}.sqlite")
 
     def read(self, query: Callable[[sqlite3.Connection], Answer]) -> Answer:
         """Runs a query. The first one looks at the working tree; later ones trust that look."""
         try:
             return self._read(query)
         except _DAMAGE as error:
-            if getattr(error, "sqlite_errorname", "") in _NOT_DAMAGE:
-                raise UserError(f"cannot use the cache {self.path}: {error}; set XDG_CACHE_HOME elsewhere") from error
+            if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                raise unusable(error) from error
         # Emptied in place: a process that still holds the file then sees the same locks as its successors.
         with suppress(FileNotFoundError):
             os.truncate(self.path, 0)
@@ -90,6 +76,7 @@ class Store:
             if not self._is_fresh:
                 if not self._is_current(database):
                     self._refresh(database)
+                    grew(self.path)
                 self._is_fresh = True
             return query(database)
 
@@ -118,7 +105,6 @@ class Store:
         # Read only now: another process may have done the work while this one waited.
         old = unpack(database.execute("SELECT snapshot FROM state").fetchone()[0]) if _has_state(database) else None
         if old is None:
-            _drop_old_caches(self.path.parent)
             own = (
                 "TABLE state (fingerprint, folders, paths, snapshot)",
                 "TABLE checksums (path PRIMARY KEY, checksum)",
@@ -147,21 +133,9 @@ class Store:
         database.execute("COMMIT")
 
 
-def _drop_old_caches(folder: Path) -> None:
-    """Every scratch copy of a checkout leaves one behind."""
-    with suppress(OSError):
-        for old in sorted(folder.glob("*.sqlite"), key=os.path.getmtime)[:-_MOST_CACHES]:
-            old.unlink()
-
-
 def _has_state(database: sqlite3.Connection) -> bool:
     return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone())
 
 
 def _checksum(data: bytes | None) -> str | None:
     return None if data is None else digest(data)
-
-
-@cache
-def _code_version() -> str:
-    return code_stamp("cpp", "cpu_model", "index")

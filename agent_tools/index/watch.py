@@ -1,15 +1,12 @@
 """Lets a long-lived process, such as the MCP server, skip looking at every file when Linux saw no change."""
 
-import ctypes
-import os
 import select
 import sys
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-# From <sys/inotify.h>: modify, attrib, moved_from, moved_to, create, delete, delete_self, move_self.
-_CHANGES = 0x2 | 0x4 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
 # On network and shared file systems, another machine's writes raise no event.
 _LOCAL_FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "tmpfs", "overlay")
 
@@ -23,18 +20,17 @@ class Watch:
         self._events = None
         if sys.platform != "linux" or _file_system(root) not in _LOCAL_FILE_SYSTEMS:
             return
-        libc = ctypes.CDLL(None)
-        descriptor = libc.inotify_init1(os.O_CLOEXEC)
-        if descriptor < 0:
-            return
-        close = weakref.finalize(self, os.close, descriptor)
-        places = [f"{root}/{folder}" for folder in folders]
-        if any(
-            libc.inotify_add_watch(descriptor, os.fsencode(at), _CHANGES) < 0 and os.path.exists(at) for at in places
-        ):
-            close()  # the user's watches are used up
-        else:
-            self._events = descriptor
+        from inotify_simple import INotify, flags
+
+        changes = flags.MODIFY | flags.ATTRIB | flags.CREATE | flags.DELETE | flags.DELETE_SELF
+        changes |= flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF
+        with suppress(OSError):  # the user's watches are used up
+            events = INotify()
+            weakref.finalize(self, events.close)
+            for folder in folders:
+                with suppress(FileNotFoundError):
+                    events.add_watch(f"{root}/{folder}", changes)
+            self._events = events
 
     @property
     def works(self) -> bool:

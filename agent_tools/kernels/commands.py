@@ -1,7 +1,7 @@
 """Runs examples on the CPU model."""
 
 import shlex
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -9,13 +9,13 @@ from typing import Annotated
 from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.examples import example_names, find_example, find_examples
-from agent_tools.cpu_model.process import Limits, interrupt
+from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.recipe import Shape
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
 from agent_tools.cpu_model.tree import Tree
 from agent_tools.workspace import progress
 from agent_tools.workspace.errors import UserError
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.parameters import Marker
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Report, results_table
@@ -88,16 +88,10 @@ def run(
         examples = [find_example(tree, here.relative_to(repo.root).as_posix() if in_checkout else example or "", arch)]
     find_compiler()
     options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory))
-    pool = ThreadPoolExecutor(core_count())
-    try:
+    with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):
             progress.report(done, len(jobs), f"{job.result().name}: {job.result().verdict}")
-    except KeyboardInterrupt:
-        interrupt()
-        raise
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
     results = [job.result() for job in jobs]
     for one in (one for result in results for one in result.runs):
         one.output = "" if one.verdict == "pass" else one.output[:_KEPT_OUTPUT]

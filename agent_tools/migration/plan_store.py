@@ -6,9 +6,9 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
-from agent_tools.workspace.cache import cache_dir, digest
-from agent_tools.workspace.cache_files import write_whole
+from agent_tools.workspace.cache import digest
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
@@ -39,13 +39,14 @@ class StoredPlan:
     def save(self) -> str:
         data = json.dumps(asdict(self), sort_keys=True).encode()
         name = digest(data)[:_ID_LENGTH]
-        write_whole(cache_dir("migration") / f"{name}.json", data)
+        _location(name).parent.mkdir(parents=True, exist_ok=True)
+        _location(name).write_bytes(data)
         return name
 
     @classmethod
     def load(cls, name: str) -> StoredPlan:
         if re.fullmatch(f"[0-9a-f]{{{_ID_LENGTH}}}", name):
-            location = cache_dir("migration") / f"{name}.json"
+            location = _location(name)
             if location.exists() and digest(data := location.read_bytes()).startswith(name):
                 return cls(**json.loads(data))
         raise UserError(
@@ -64,6 +65,13 @@ class StoredPlan:
         for path, data in planned.items():
             changes.put(path, now[path], data)
         return changes
+
+
+def _location(name: str) -> Path:
+    """Not in the cache: a person approves this very plan, and planning again may give another."""
+    from platformdirs import user_state_path
+
+    return user_state_path("cann-skills") / "plans" / f"{name}.json"
 
 
 def _stamp(data: bytes | None) -> str | None:

@@ -5,13 +5,11 @@ from __future__ import annotations
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from functools import cache
+from concurrent.futures import as_completed
 from pathlib import Path
 
 from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.toolchain import model_digest
-from agent_tools.tile import memory
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.components import Component
 from agent_tools.tile.driver import Driver
@@ -19,8 +17,8 @@ from agent_tools.tile.reports import CopyResult
 from agent_tools.tile.trials import Case, Trial, try_variants
 from agent_tools.tile.variants import NoOracle, Variant, variants_of
 from agent_tools.workspace import progress
-from agent_tools.workspace.cache import digest
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
+from agent_tools.workspace.parallel import core_count, thread_pool
 from agent_tools.workspace.reports import Result
 from agent_tools.workspace.text import counted
 
@@ -29,15 +27,15 @@ _WORTH_A_PROGRAM = 100
 
 
 def check_components(catalog: Catalog, components: list[Component]) -> list[CopyResult]:
-    tools = find_compiler().identity, model_digest(), _own_digest()
+    tools = find_compiler().identity, model_digest(), code_stamp("tile")
     keys = {component: digest(*tools, catalog.fingerprint(component)) for component in components}
-    results = {c: CopyResult(c.name, *known) for c, key in keys.items() if (known := memory.recall(key))}
+    results = {c: CopyResult(c.name, *known) for c, key in keys.items() if (known := recall("tile", key))}
     for component, result, cases in try_components(catalog, [c for c in components if c not in results]):
         assumed = list(dict.fromkeys(name for case in cases for name in case.scene.variant.limits.families))
         results[component] = CopyResult(result.name, result.verdict, result.detail, assumed)
         # A compiler that crashed or was killed says nothing lasting about the code.
         if not result.detail.startswith("the compiler "):
-            memory.keep(keys[component], [result.verdict, result.detail, assumed])
+            keep("tile", keys[component], [result.verdict, result.detail, assumed])
     return [results[component] for component in components]
 
 
@@ -52,7 +50,7 @@ def try_components(catalog: Catalog, components: list[Component]) -> Iterator[tu
             yield component, Result(component.name, "not-modelled", f"{_place(component)}: {reason}"), []
 
     trials: dict[Component, list[Trial]] = defaultdict(list)
-    with ThreadPoolExecutor(core_count()) as pool:
+    with thread_pool() as pool:
         shares = [share for work in by_arch.values() for share in _shares(work, core_count() // len(by_arch))]
         progress.report(0, len(shares), f"building {counted(len(components), 'specialization')}")
         for done, job in enumerate(as_completed([pool.submit(_try_share, catalog, share) for share in shares]), 1):
@@ -100,9 +98,3 @@ def _verdict(component: Component, trials: list[Trial]) -> Result:
 
 def _place(component: Component) -> str:
     return f"{component.path}:{component.symbol.line}"
-
-
-@cache
-def _own_digest() -> str:
-    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix in (".py", ".yaml", ".h"))
-    return digest(*(path.read_bytes() for path in files))

@@ -9,17 +9,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 
 from agent_tools.cpp.architectures import ARCHS
 from agent_tools.cpu_model.compiler import find_compiler
-from agent_tools.tile import memory
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.suite import Suite, require_gtest
 from agent_tools.workspace import progress
-from agent_tools.workspace.cache import digest
+from agent_tools.workspace.cache import digest, keep, recall
 from agent_tools.workspace.changes import Edit, splice
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parallel import thread_pool
 
 _WARNING = re.compile(r"^(.+?):\d+:\d+: warning: .* is deprecated: copy (\S+)", re.MULTILINE)
 _ERROR = re.compile(r"^.*error: .*$", re.MULTILINE)
@@ -35,19 +33,19 @@ def callers(catalog: Catalog, suite: Suite) -> tuple[dict[str, list[str]], list[
         files = suite.files_of(source, {})
         contents = digest(*(part for path in sorted(files.keys() - headers) for part in (path, files[path])))
         keys.update({(source, arch): digest("callers", outline, contents, arch) for arch in ARCHS})
-    said = {job: memory.recall(key) for job, key in keys.items()}
+    said = {job: recall("tile", key) for job, key in keys.items()}
     if jobs := [job for job, known in said.items() if known is None]:
         overlay = _deprecated(catalog)
 
         def ask(job: tuple[str, str]) -> str:
             return suite.diagnose(*job, suite.files_of(job[0], overlay), "-Wdeprecated-declarations").stderr
 
-        with ThreadPoolExecutor(core_count()) as pool:
+        with thread_pool() as pool:
             for done, (job, log) in enumerate(zip(jobs, pool.map(ask, jobs), strict=True), 1):
                 require_gtest(log)
                 said[job] = sorted(set(_WARNING.findall(log))), _ERROR.findall(log)[:1]
                 if not said[job][1]:
-                    memory.keep(keys[job], said[job])
+                    keep("tile", keys[job], said[job])
                 progress.report(done, len(jobs), "reading the unit tests")
     found: dict[str, set[str]] = defaultdict(set)
     for calls, _ in said.values():

@@ -16,8 +16,7 @@ from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.sources import gather
 from agent_tools.cpu_model.toolchain import run_compiler
 from agent_tools.cpu_model.tree import Tree
-from agent_tools.tile import memory
-from agent_tools.workspace.cache import digest
+from agent_tools.workspace.cache import digest, keep, recall
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 
@@ -69,7 +68,7 @@ class Suite:
         compiler, files = find_compiler(), self.files_of(source, overlay)
         contents = (part for path in sorted(files) for part in (path, files[path]))
         key = digest("printed", compiler.identity, source, arch, *arguments, *contents)
-        if (printed := memory.recall(key)) is None:
+        if (printed := recall("tile", key)) is None:
             with _mirror(files) as folder:
                 flags = [
                     *self._flags(arch),
@@ -87,7 +86,7 @@ class Suite:
                 outcome = execute([folder / "program", *arguments], folder, Limits(seconds=120))
             printed = outcome.stdout
             if outcome.status == 0:
-                memory.keep(key, printed)
+                keep("tile", key, printed)
         return str(printed)
 
     def _flags(self, arch: str) -> list[str]:

@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from agent_tools.cpu_model.diagnostics import BuildFailure
@@ -24,7 +23,7 @@ from agent_tools.tile.trials import Case
 from agent_tools.tile.variants import Variant
 from agent_tools.workspace import progress
 from agent_tools.workspace.changes import Changes
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.reports import Result
 from agent_tools.workspace.text import counted
 
@@ -44,7 +43,7 @@ def write_tests(catalog: Catalog, suite: Suite, components: list[Component]) -> 
     for scene in (scene for component in components for scene in works[component].scenes):
         scenes[scene.variant.arch].append(scene)
 
-    with ThreadPoolExecutor(core_count()) as pool:
+    with thread_pool() as pool:
         progress.report(0, 2, "running the cases on the repository's stubs")
         list(pool.map(lambda some: _draft(catalog, suite, some, works), scenes.values()))
         by_entry: dict[tuple[str, str], list[tuple[_Work, Draft]]] = defaultdict(list)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_tools.workspace import cancellation
 from agent_tools.workspace.errors import UserError
 
 _SCRATCH_PREFIX = "cann-skills-writing-"
@@ -65,6 +66,7 @@ class Changes:
 
     def write(self) -> None:
         with _one_writer:
+            cancellation.current().check()
             self._write()
 
     def _write(self) -> None:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_tools.workspace.cache import cache_dir
+from agent_tools.workspace.cache import digest, keep, recall
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -14,13 +14,21 @@ if TYPE_CHECKING:
 _LEADING_COMMENT = re.compile(r"\s*(/\*.*?\*/|(?:(?://|#(?!\w))[^\n]*\n)+)", re.S)
 
 
+class _CompiledTemplates:
+    def get(self, key: str) -> bytes:
+        return recall("templates", digest(key)) or b""
+
+    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
+        keep("templates", digest(key), value)
+
+
 def templates_in(folder: Path) -> Environment:
     """For code, not for HTML: nothing is escaped."""
-    from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemLoader, MemcachedBytecodeCache, StrictUndefined
 
     return Environment(
         loader=FileSystemLoader(folder),
-        bytecode_cache=FileSystemBytecodeCache(str(cache_dir("templates"))),
+        bytecode_cache=MemcachedBytecodeCache(_CompiledTemplates()),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

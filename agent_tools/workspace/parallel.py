@@ -1,10 +1,16 @@
-"""Spreads pure work over the machine's cores."""
+"""Spreads work over the machine's cores."""
 
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from agent_tools.workspace import cancellation
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -12,6 +18,20 @@ Outcome = TypeVar("Outcome")
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def thread_pool(workers: int | None = None) -> Iterator["ThreadPoolExecutor"]:
+    """For work that waits for other programs. The threads belong to this call, so cancelling it reaches them."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(workers or core_count(), "", cancellation.join, (cancellation.current(),))
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(cancel_futures=True)
+        raise
+    pool.shutdown()
 
 
 def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item], *, worth_it: int) -> list[Outcome]:
@@ -26,7 +46,11 @@ def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item], *, 
     # Forking is far quicker, but a fork inherits the locks that other threads hold.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     with ProcessPoolExecutor(workers, multiprocessing.get_context(method), _exit_with_parent) as pool:
-        return list(pool.map(function, items, chunksize=max(1, len(items) // (workers * 16))))
+        outcomes = []
+        for outcome in pool.map(function, items, chunksize=max(1, len(items) // (workers * 16))):
+            cancellation.current().check()
+            outcomes.append(outcome)
+        return outcomes
 
 
 def _exit_with_parent() -> None:

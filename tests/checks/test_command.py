@@ -91,7 +91,7 @@ def test_an_unreadable_page_is_named_and_the_others_are_checked(docs, checkout, 
 
 def test_the_cache_never_hides_an_edit_or_a_new_term(docs, checkout, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr("agent_tools.checks.store._CLOCK_TICK_SECONDS", -1)
+    monkeypatch.setattr("agent_tools.workspace.stamps._CLOCK_STEP_NS", -(10**9))
     checkout.write({"a.md": "[b](b.md#one) 阀值\n", "b.md": "# One\n"})
     assert docs.places() == docs.places() == []
     checkout.write({"b.md": "# Other\n"})
@@ -99,7 +99,7 @@ def test_the_cache_never_hides_an_edit_or_a_new_term(docs, checkout, monkeypatch
     checkout.write({".cann-skills.yaml": "glossary: {terms: [{right: 阈值, wrong: 阀值}]}"})
     expected = docs.places()
     assert expected == ["a.md:1 broken-anchor", "a.md:1 term"]
-    (stored,) = (path for path in (tmp_path / "cache").rglob("*") if path.is_file())
+    (stored,) = (path for path in (tmp_path / "cache").rglob("checks/*") if path.is_file())
     os.truncate(stored, stored.stat().st_size - 5)
     assert docs.places() == expected
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from agent_tools.migration.analysis.missing import from_compiler
 from agent_tools.migration.analysis.survey import obstacles
 from agent_tools.migration.reports import Migration, Trial
 from agent_tools.workspace import progress
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.reports import Result
 
 SHARED_HOST_CODE = "examples/common"
@@ -101,12 +100,9 @@ def rerun_users(
         return replace(result, detail=f"as before the edits: {run.detail}"), False
 
     reruns = Reruns([], [])
-    pool = ThreadPoolExecutor(core_count())
-    try:
+    with thread_pool() as pool:
         for result, is_broken in pool.map(rerun, examples):
             reruns.results.append(result)
             reruns.regressions.extend([result.name] * is_broken)
             progress.report(len(reruns.results), len(examples), f"reran {result.name}")
-    finally:
-        pool.shutdown(cancel_futures=True)
     return reruns

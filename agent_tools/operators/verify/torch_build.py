@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import posixpath
 import shutil
 import sys
 import sysconfig
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +17,7 @@ from agent_tools.cpu_model.compiler import Compiler, find_compiler
 from agent_tools.cpu_model.sources import gather
 from agent_tools.cpu_model.toolchain import INCLUDE, model_digest, run_compiler
 from agent_tools.cpu_model.tree import Tree
-from agent_tools.workspace.cache import cache_dir, digest
+from agent_tools.workspace.cache import digest, grew, made, scratch_folder
 
 STAND_INS = Path(__file__).with_name("stand_ins")
 _NPU_HEADERS = (
@@ -67,29 +65,32 @@ class Torch:
         ours = [path.read_bytes() for path in sorted(STAND_INS.iterdir())]
         ours.append((INCLUDE / "tiling/platform/platform_ascendc.h").read_bytes())
         contents = (part for path in sorted(files) for part in (path, files[path]))
-        target = self._cache / f"{digest(source, str(link), *include_dirs, *extra, *ours, *contents)}.so"
-        if target.exists():
-            return target
-        prelude = self._prelude()
-        with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
-            for path, data in files.items():
-                Path(scratch, posixpath.dirname(path)).mkdir(parents=True, exist_ok=True)
-                Path(scratch, path).write_bytes(data)
-            result = Path(scratch, "result.so")
-            result.touch()
+        key = digest(self._key, source, str(link), *include_dirs, *extra, *ours, *contents)
+
+        def compile_into(folder: Path) -> None:
+            result = folder / f"{key}.so"
             libraries = [f"-L{self.folder}/lib", f"-Wl,-rpath,{self.folder}/lib", "-lc10", "-ltorch_cpu"]
             goal = ["-shared", "-o", str(result), *libraries] if link else ["-fsyntax-only"]
             folders = [f"-I./{folder}" for folder in include_dirs]
-            arguments = [*folders, *self._flags, "-include", str(prelude), f"./{source}", *goal, *extra]
-            run_compiler(self.compiler, arguments, Path(scratch))
-            result.replace(target)
-        return target
+            arguments = [*folders, *self._flags, "-include", str(self._prelude()), f"./{source}", *goal, *extra]
+            with scratch_folder() as scratch:
+                for path, data in files.items():
+                    (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+                    (scratch / path).write_bytes(data)
+                run_compiler(self.compiler, arguments, scratch)
+
+        return made("builds", key, compile_into) / f"{key}.so"
+
+    @property
+    def _cache(self) -> Path:
+        """A precompiled header holds the paths of its sources, so it is made in its final place."""
+        return made("torch", self._key, lambda _: None)
 
     @cached_property
-    def _cache(self) -> Path:
+    def _key(self) -> str:
         npu = f"{self.npu_headers} {version('torch_npu')}" if self.npu_headers else model_digest()
         stand_in = (STAND_INS / "torch_npu.h").read_bytes()
-        return cache_dir("torch", digest(self.compiler.identity, str(self.folder), version("torch"), npu, stand_in))
+        return digest(self.compiler.identity, str(self.folder), version("torch"), npu, stand_in)
 
     @cached_property
     def _flags(self) -> list[str]:
@@ -114,11 +115,10 @@ class Torch:
         is_clang = "clang" in self.compiler.identity
         # Without a timestamp, the result stays good when the same release is installed again.
         tuning = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"] if is_clang else []
-        with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
-            run_compiler(
-                self.compiler, [*self._flags, *tuning, "-x", "c++-header", str(prelude), "-o", "gch"], Path(scratch)
-            )
-            Path(scratch, "gch").replace(compiled)
+        with scratch_folder() as scratch:
+            run_compiler(self.compiler, [*self._flags, *tuning, "-x", "c++-header", str(prelude), "-o", "gch"], scratch)
+            (scratch / "gch").replace(compiled)
+        grew(compiled)
         return prelude
 
 

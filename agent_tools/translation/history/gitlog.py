@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_tools.workspace.diffs import RAW, parse_changes
-from agent_tools.workspace.parallel import core_count
+from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.repo import Repo
 
 # Git looks for edited renames only among this many new and deleted files, which keeps a long history quick.
@@ -34,7 +34,6 @@ def commits(repo: Repo, base: str | None) -> dict[str, list[str]]:
 
 def changes_in(repo: Repo, parents: dict[str, list[str]], limit: int = RENAME_LIMIT) -> dict[str, dict[str, Change]]:
     """For each commit, the pages that differ from its first parent's, by their new path."""
-    from concurrent.futures import ThreadPoolExecutor
 
     lines = [" ".join([commit, *above[:1]]) + "\n" for commit, above in parents.items()]
 
@@ -43,7 +42,7 @@ def changes_in(repo: Repo, parents: dict[str, list[str]], limit: int = RENAME_LI
             "diff-tree", "--stdin", "-r", "--root", *RAW, f"-l{limit}", stdin="".join(share).encode(), only="*.md"
         )
 
-    with ThreadPoolExecutor(core_count()) as pool:
+    with thread_pool() as pool:
         listing = "".join(
             pool.map(compare, (lines[k : k + COMMITS_PER_PROCESS] for k in range(0, len(lines), COMMITS_PER_PROCESS)))
         )

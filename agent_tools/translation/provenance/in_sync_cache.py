@@ -1,32 +1,23 @@
 """Remembers which pairs owed nothing, so that their history is not replayed again. It only saves time."""
 
-import contextlib
-from pathlib import Path
-
 from agent_tools.translation.history.tracing import Trail
-from agent_tools.workspace.cache import cache_dir, digest
-from agent_tools.workspace.cache_files import code_stamp, write_whole
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.repo import Repo
 
 
 class SettledPairs:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self.keys: dict[str, str] = {}
-        with contextlib.suppress(OSError, ValueError):
-            self.keys = dict(line.split() for line in self._file().read_text("ascii").splitlines())
+        self._entry = digest(str(repo.root), code_stamp("translation", "markdown"))
+        self.keys: dict[str, str] = recall("translation", self._entry) or {}
 
     def __contains__(self, trail: Trail) -> bool:
-        return self.keys.get(digest(trail.pair.target)) == self._key(trail)
+        return self.keys.get(trail.pair.target) == self._key(trail)
 
     def add(self, trails: list[Trail]) -> None:
         if trails:
-            self.keys |= {digest(trail.pair.target): self._key(trail) for trail in trails}
-            with contextlib.suppress(OSError):
-                write_whole(self._file(), "".join(f"{name} {key}\n" for name, key in self.keys.items()).encode())
-
-    def _file(self) -> Path:
-        return cache_dir("translation") / digest(str(self.repo.root), code_stamp("translation", "markdown"))
+            self.keys |= {trail.pair.target: self._key(trail) for trail in trails}
+            keep("translation", self._entry, self.keys)
 
     def _key(self, trail: Trail) -> str:
         pair = trail.pair

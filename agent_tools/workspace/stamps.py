@@ -1,0 +1,38 @@
+"""Tells that a file has not changed without reading it, as git's index does."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+Stamp = tuple[int, ...]
+# Stands for the stamp of a file that is too new to tell, and equals no real one.
+UNSETTLED: Stamp = (-1,)
+_ABSENT: Stamp = ()
+_CLOCK_STEP_NS = 50_000_000
+_COARSE_CLOCK_STEP_NS = 2_000_000_000
+
+
+def stamps(root: Path, paths: Iterable[bytes]) -> list[Stamp]:
+    prefix, stat = os.fsencode(root) + b"/", os.stat
+    found: list[Stamp] = []
+    for path in paths:
+        try:
+            status = stat(prefix + path)
+            found.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+        except OSError:
+            found.append(_ABSENT)
+    return found
+
+
+def settled_stamps(root: Path, paths: list[str], reading_began_ns: int) -> dict[str, Stamp]:
+    """Stamps that are fit to be stored."""
+    found = zip(paths, stamps(root, map(os.fsencode, paths)), strict=True)
+    return {path: UNSETTLED if _is_recent(stamp, reading_began_ns) else stamp for path, stamp in found}
+
+
+def _is_recent(stamp: Stamp, now: int) -> bool:
+    """A second write within one step of the file system's clock would leave the stamp as it is."""
+    if stamp == _ABSENT:
+        return False
+    changed = stamp[1]
+    return changed > now - (_CLOCK_STEP_NS if changed % 10**9 else _COARSE_CLOCK_STEP_NS)
