@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from agent_tools.cpp.architectures import arch_named
-from agent_tools.cpp.type_names import TypeName
 from agent_tools.index.drafting import in_language
 from agent_tools.index.library import Index
 from agent_tools.index.lookup import summarize
@@ -152,7 +151,7 @@ def _from_recipes(index: Index, scenario: Scenario) -> list[Recommendation]:
 
 def _from_recipe(index: Index, recipe: Recipe, scenario: Scenario) -> Recommendation:
     policy = recipe.parts.get("policy", ("",))[0]
-    wanted = index.table.policy_names(TypeName(policy))
+    wanted = index.table.policy_names(policy)
     names, symbols, absent, notes = {}, [], [], [f"the parts come from {recipe.source}"]
     for role, spellings in recipe.parts.items():
         present = [symbol for name in spellings if (symbol := _serving(index.table.named(name), wanted, policy))]

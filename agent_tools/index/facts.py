@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Include, Source
 from agent_tools.cpp.reader import read_source
-from agent_tools.cpp.type_names import Aliases, substitute, template_bindings
+from agent_tools.cpp.templates.aliases import Aliases, substitute, template_bindings
 from agent_tools.cpu_model import cmake
 from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS, HEADER_SUFFIXES
 

@@ -30,9 +30,9 @@ def members_of(found: Declaration, table: SymbolTable) -> list[Declaration] | No
         return None
     lineage, seen = [found], set()
     for heir in lineage:
-        for base in (table.unaliased(parse_type(base.text)) for base in heir.bases):
+        for base in (table.unaliased(written.text, heir) for written in heir.bases):
             defined = [symbol.declaration for symbol in table.named(base.name) if symbol.declaration.body]
-            if not defined or base.suffix or base.name in [parameter.name for parameter in heir.parameters or ()]:
+            if not defined:
                 return None
             if base.name not in seen:
                 seen.add(base.name)

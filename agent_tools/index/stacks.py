@@ -30,6 +30,10 @@ class StackReader:
             self._primaries[node.name] = self.table.primary(node.name, self.namespaces)
         return self._primaries[node.name]
 
+    def select(self, node: TypeName) -> Symbol | None:
+        types = self.table.types(self.arch)
+        return types.select(node, types.file_scope(self.path, self.namespaces))
+
     def layer(self, node: TypeName) -> str | None:
         symbol = self.primary(node)
         if symbol is None or node.suffix or (symbol.declaration.parameters and node.arguments is None):
@@ -51,7 +55,7 @@ class StackReader:
 
     def selected(self) -> Iterator[Symbol]:
         for node in self.nodes():
-            if node.arguments and (symbol := self.table.select(node, self.arch, self.namespaces)):
+            if node.arguments and (symbol := self.select(node)):
                 yield symbol
 
     def stacks(self) -> list[Stack]:
@@ -72,7 +76,7 @@ class StackReader:
         return any(self.layer(argument) == "Block" for argument in node.arguments or ())
 
     def part(self, node: TypeName) -> Part:
-        symbol = self.table.select(node, self.arch, self.namespaces)
+        symbol = self.select(node)
         return Part(node.base_name, str(node), symbol.path if symbol else None, symbol.line if symbol else None)
 
     def _stack(self, kernel: TypeName, line: int, device: TypeName | None) -> Stack:
@@ -105,7 +109,7 @@ class StackReader:
         template = self.primary(node)
         assert template
         names = [parameter.name for parameter in template.declaration.parameters or ()]
-        if len(names) < len(node.arguments or ()) and (chosen := self.table.select(node, self.arch, self.namespaces)):
+        if len(names) < len(node.arguments or ()) and (chosen := self.select(node)):
             names = [argument.text for argument in chosen.declaration.arguments or ()]  # the primary takes a pack
         for name, argument in zip(names, node.arguments or (), strict=False):
             role = _ROLE.fullmatch(name)

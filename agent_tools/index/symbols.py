@@ -8,7 +8,10 @@ from collections.abc import Iterable, Mapping
 
 from agent_tools.cpp.architectures import ARCH_OF_TAG, ARCHS, common_archs
 from agent_tools.cpp.model import CLASS_KINDS, Declaration
-from agent_tools.cpp.type_names import TypeName, parse_type, substitute
+from agent_tools.cpp.templates.evaluation import Evaluator
+from agent_tools.cpp.templates.matching import UNKNOWN
+from agent_tools.cpp.templates.scopes import TOP_LEVEL, Scope
+from agent_tools.cpp.type_names import TypeName
 from agent_tools.index.includes import IncludeGraph
 from agent_tools.index.model import Symbol, is_named
 
@@ -19,7 +22,6 @@ _DEEPEST_POLICY_CHAIN = 8
 _ARCH_TEST = r"\(?std::is_same_v<ArchTag_?, [\w:]+>\)?"
 _ARCH_ASSERTION = re.compile(rf"{_ARCH_TEST}(?: \|\| {_ARCH_TEST})*(?: && [^|]*)?")
 _TESTED_TRAIT = re.compile(r"(\w+)<[^<>]*>::value")
-_CONDITION = re.compile(r"enable_if|void_t|REQUIRES")
 
 
 def library_of(path: str) -> str:
@@ -46,6 +48,7 @@ class SymbolTable:
         self.by_name: dict[str, list[Symbol]] = defaultdict(list)
         for symbol in self.symbols:
             self.by_name[symbol.name].append(symbol)
+        self._types: dict[str | None, Types] = {}
 
     def named(self, written: str, namespaces: Iterable[str] = ()) -> list[Symbol]:
         """The symbols that a name can mean. Where namespaces differ, those in `namespaces` win."""
@@ -65,33 +68,15 @@ class SymbolTable:
         ]
         return max(types, key=lambda symbol: symbol.declaration.body is not None, default=None)
 
-    def select(self, instance: TypeName, arch: str | None = None, namespaces: Iterable[str] = ()) -> Symbol | None:
-        """The specialization that an instance selects, as far as its text can tell, or else the primary template."""
-        primary = self.primary(instance.name, namespaces)
-        if primary is None:
-            return None
-        best, best_score = primary, 0
-        for symbol in self.named(primary.qualified_name):
-            if arch and arch not in symbol.compiled_archs:
-                continue
-            if not symbol.declaration.is_specialization:
-                if best_score == 0 and symbol.declaration.body and arch not in best.compiled_archs:
-                    best = symbol
-            elif (score := self._fit(symbol, instance)) > best_score:
-                best, best_score = symbol, score
-        return best
+    def types(self, arch: str | None = None) -> Types:
+        if arch not in self._types:
+            self._types[arch] = Types(self, arch)
+        return self._types[arch]
 
-    def _fit(self, symbol: Symbol, instance: TypeName) -> int:
-        wildcards = {parameter.name for parameter in symbol.declaration.parameters or ()}
-        patterns = [parse_type(argument.text) for argument in symbol.declaration.arguments or ()]
-        score = self._unify(patterns, instance.arguments or (), wildcards)
-        if score is None:
-            return 0
-        conditions = " ".join(str(pattern) for pattern in patterns if _CONDITION.search(pattern.name))
-        asked = set(self.policies_in(conditions))
-        if asked and not asked & self.policy_names(instance):
-            return 0
-        return score + bool(asked)
+    def unaliased(self, written: str, user: Declaration = TOP_LEVEL) -> TypeName:
+        """What a type means in a declaration, whatever its template arguments."""
+        types, unknown = self.types(), {parameter.name: UNKNOWN for parameter in user.parameters or ()}
+        return types.evaluate(written, types.scope_of(Symbol(user, "", "", ""), unknown))
 
     def policies_in(self, text: str) -> tuple[str, ...]:
         """The policies that a specialization's arguments name, themselves or through a trait that they test."""
@@ -101,44 +86,11 @@ class SymbolTable:
             words += _WORD.findall(" ".join(cases))
         return tuple(dict.fromkeys(word for word in words if (named := self.primary(word)) and named.layer == "Policy"))
 
-    def _unify(self, patterns: Iterable[TypeName], actuals: Iterable[TypeName], wildcards: set[str]) -> int | None:
-        """How many concrete names agree; None when one differs."""
-        score = 0
-        for pattern, actual in zip(patterns, actuals, strict=False):
-            if pattern.name.rstrip(".") in wildcards or _CONDITION.search(pattern.name) or pattern.suffix:
-                continue
-            if pattern.base_name != actual.base_name:
-                pattern, actual = self.unaliased(pattern), self.unaliased(actual)
-            if pattern.base_name != actual.base_name:
-                return None
-            inner = self._unify(pattern.arguments or (), actual.arguments or (), wildcards)
-            if inner is None:
-                return None
-            score += 1 + inner
-        return score
-
-    def unaliased(self, instance: TypeName) -> TypeName:
-        """What an instance of one of the library's aliases or alias templates stands for."""
-        for _ in range(_DEEPEST_POLICY_CHAIN):
-            alias = self.primary(instance.name)
-            if alias is None or alias.declaration.kind != "alias" or not alias.declaration.value or instance.suffix:
-                break
-            given = {name: str(argument) for name, argument in bind(alias.declaration, instance).items()}
-            instance = parse_type(substitute(alias.declaration.value.text, given))
-        return instance
-
-    def policy_names(self, instance: TypeName) -> set[str]:
-        """The policies in an instance, with their bases and the schedule tags that they stand for."""
-        names = set()
-        for node in instance.walk():
-            policy = self.primary(node.name)
-            if policy and policy.layer == "Policy":
-                names |= {policy.name, self.unaliased(node).base_name}
-                names.update(parse_type(base.text).base_name for base in policy.declaration.bases)
-                if (tag := policy.declaration.member("ScheduleType")) and tag.value:
-                    given = bind(policy.declaration, node).get(tag.value.text)
-                    names.add((given or parse_type(tag.value.text)).base_name)
-        return names
+    def policy_names(self, policy: str) -> set[str]:
+        """A policy, its bases and the schedule tag that it stands for."""
+        types, instance = self.types(), self.unaliased(f"{policy}<>")
+        bases = [heir for heir, _ in types.lineage(instance, types.file_scope(""), 0)]
+        return {policy, *(found.base_name for found in (*bases, self.unaliased(f"{policy}<>::ScheduleType")))}
 
     def pinned_archs(self, symbol: Symbol, depth: int = 0) -> tuple[str, ...]:
         """The architectures that a declaration ties itself to by a tag or a policy."""
@@ -162,16 +114,30 @@ class SymbolTable:
         return tuple(sorted(archs)) or ARCHS
 
 
-def bind(template: Declaration, instance: TypeName) -> dict[str, TypeName]:
-    """Each template parameter with the argument given for it, or else its default."""
-    bound = {}
-    given = instance.arguments or ()
-    for position, parameter in enumerate(template.parameters or ()):
-        if position < len(given):
-            bound[parameter.name] = given[position]
-        elif parameter.default:
-            bound[parameter.name] = parse_type(parameter.default)
-    return bound
+class Types(Evaluator[Symbol]):
+    """The evaluator over a table."""
+
+    def __init__(self, table: SymbolTable, arch: str | None) -> None:
+        super().__init__(arch)
+        self.table = table
+        self._files: dict[str, Symbol] = {}
+        self._namespaces: dict[str, Iterable[str]] = {}
+
+    def named(self, written: str, user: Symbol) -> list[Symbol]:
+        return self.table.named(written, self._namespaces.get(user.path, ()))
+
+    def file_scope(self, path: str, namespaces: Iterable[str] = ()) -> Scope[Symbol]:
+        """The top level of a file outside the library, which opens or uses some namespaces."""
+        self._namespaces[path] = namespaces
+        return self.scope_of(self._files.setdefault(path, Symbol(TOP_LEVEL, path, "", "")))
+
+    def select(self, written: TypeName, scope: Scope[Symbol]) -> Symbol | None:
+        """The specialization that an instance is known to select, or else the template or alias that it names."""
+        template = self.find(written.name, scope.symbol)
+        if template is None or template.declaration.kind == "alias" or not self.specializations(template):
+            return template
+        inside = self.instantiate(self.evaluate(str(written._replace(suffix="")), scope), scope, 0)
+        return inside.symbol if inside else template
 
 
 def build_table(headers: Mapping[str, tuple[Declaration, ...]], graph: IncludeGraph) -> SymbolTable:
@@ -192,7 +158,7 @@ def build_table(headers: Mapping[str, tuple[Declaration, ...]], graph: IncludeGr
         symbol.include = _header_to_include(symbol, table, graph).removeprefix("include/")
     for alias in table.symbols:
         if alias.layer == "Policy" and alias.declaration.kind == "alias":
-            target = table.primary(table.unaliased(TypeName(alias.name)).name)
+            target = table.primary(table.unaliased(f"{alias.qualified_name}<>").name)
             alias.selects = alias.selects or (target.selects if target else [])
     return table
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_tools.cpp.type_names import substitute
+from agent_tools.cpp.templates.aliases import substitute
 from agent_tools.tile import layouts
 from agent_tools.tile.components import TAG_OF_ARCH
 from agent_tools.tile.elements import BITS, per_block

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.reader import read_source
-from agent_tools.cpp.type_names import Aliases, parse_type, template_bindings
+from agent_tools.cpp.templates.aliases import Aliases, template_bindings
+from agent_tools.cpp.type_names import parse_type
 
 HEADER = """\
 // 头文件

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from agent_tools.cpp.templates.scopes import Scope
+from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.assessment import Assessment
-from agent_tools.migration.analysis.evaluation import Scope
 
 _MMAD_CALL = re.compile(rb"\bblock(?:Mmad|Gemm|Gemv)\w*\s*\(\s*(?!resource)\w")
 _HANDOVER = re.compile(rb"\bCrossCoreSetFlag\w*\s*<[^<>]*PIPE_FIX")
@@ -43,7 +44,7 @@ def shortcuts(assessment: Assessment) -> list[Shortcut]:
     return [Shortcut(kernel, path, line, direct[:2]) for kernel, (path, line) in found.items()]
 
 
-def _is_fused(assessment: Assessment, scope: Scope) -> bool:
+def _is_fused(assessment: Assessment, scope: Scope[Symbol]) -> bool:
     templates = [assessment.types.templates.get(value.name) for value in scope.bindings.values()]
     names = {template.name for template in templates if template and template.layer in ("Block", "Epilogue")}
     return "BlockEpilogue" in names and len(names) > 1

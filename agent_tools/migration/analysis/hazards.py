@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.model import Source
-from agent_tools.migration.analysis.evaluation import Scope
+from agent_tools.cpp.templates.scopes import Scope
+from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.instantiation import Instantiation
 from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH
 
@@ -61,7 +62,7 @@ def find_hazards(types: Instantiation) -> list[Hazard]:
     return sorted(hazards.values(), key=lambda hazard: ("refuses", "blocks", "review").index(hazard.effect))
 
 
-def _pattern_hazards(scope: Scope, source: Source) -> Iterator[tuple[dict[str, Any], int]]:
+def _pattern_hazards(scope: Scope[Symbol], source: Source) -> Iterator[tuple[dict[str, Any], int]]:
     for rule in _rules():
         if "pattern" in rule and not (rule.get("library_only") and scope.symbol.layer in _RETARGETED):
             for match in re.compile(rule["pattern"].encode()).finditer(source.code, *scope.symbol.declaration.span):
@@ -69,7 +70,9 @@ def _pattern_hazards(scope: Scope, source: Source) -> Iterator[tuple[dict[str, A
                     yield rule, match.start()
 
 
-def _operand_hazards(types: Instantiation, scope: Scope, source: Source) -> Iterator[tuple[dict[str, Any], int]]:
+def _operand_hazards(
+    types: Instantiation, scope: Scope[Symbol], source: Source
+) -> Iterator[tuple[dict[str, Any], int]]:
     """Goes by the declared types of a Cube call's two inputs, or else by those of the class that makes it."""
     function = scope.declaration
     if function.kind != "function" or function.body is None or b"Mmad" not in source.code[slice(*function.body)]:
@@ -84,7 +87,7 @@ def _operand_hazards(types: Instantiation, scope: Scope, source: Source) -> Iter
                 yield rule, offset
 
 
-def _declared_type(scope: Scope | None, variable: str) -> str:
+def _declared_type(scope: Scope[Symbol] | None, variable: str) -> str:
     while scope:
         if found := scope.declared(variable):
             return found.type
@@ -94,7 +97,7 @@ def _declared_type(scope: Scope | None, variable: str) -> str:
     return "?"
 
 
-def _is_live(source: Source, scope: Scope, offset: int) -> bool:
+def _is_live(source: Source, scope: Scope[Symbol], offset: int) -> bool:
     """A guard around the whole class may be lifted; a branch inside it that is for A2 stays so."""
     inside = [guard for guard in source.guards_at(offset) if scope.symbol.declaration.span.holds(guard.body.start)]
     return all(NEW_ARCH in guard.archs for guard in inside)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agent_tools.cpp.lists import one_line
 from agent_tools.cpp.model import Declaration, Source, Span
-from agent_tools.cpp.type_names import Aliases
+from agent_tools.cpp.templates.aliases import Aliases
 from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG
 
 COMMAND_LINE, GOLDEN, TOLERANCES = "command line", "golden", "tolerances"

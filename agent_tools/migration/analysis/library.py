@@ -8,7 +8,7 @@ from functools import cached_property
 
 from agent_tools.cpp.architectures import ARCH_OF_TAG, arch_named
 from agent_tools.cpp.masking import code_only
-from agent_tools.cpp.model import CLASS_KINDS, Declaration, Source
+from agent_tools.cpp.model import Declaration, Source
 from agent_tools.index.library import open_index
 from agent_tools.index.model import Example, Symbol
 from agent_tools.index.symbols import SymbolTable
@@ -105,26 +105,3 @@ class Library:
             if arch_named(folder) == OLD_ARCH
             if (parent, NEW_ARCH, file) in known or OLD_TAG.encode() in code_only(self.read(path))[0]
         }
-
-
-def find_type(tables: Iterable[SymbolTable], written: str, namespace: str, path: str) -> Symbol | None:
-    """The class or alias that a name means in a file and namespace; of two, the one that Ascend 950 compiles."""
-
-    def closeness(symbol: Symbol) -> tuple[int, bool, bool, bool]:
-        around = symbol.qualified_name.removesuffix(written)
-        depth = len(around) if f"{namespace}::".startswith(around) else -1
-        return depth, NEW_ARCH in symbol.compiled_archs, symbol.path == path, symbol.declaration.body is not None
-
-    for table in tables:
-        found = [
-            symbol
-            for symbol in table.named(written)
-            if not symbol.declaration.is_specialization and _names_a_type_or_constant(symbol.declaration)
-        ]
-        if found:
-            return max(found, key=closeness)
-    return None
-
-
-def _names_a_type_or_constant(found: Declaration) -> bool:
-    return found.kind in (*CLASS_KINDS, "alias") or (found.kind == "variable" and "constexpr" in found.type)

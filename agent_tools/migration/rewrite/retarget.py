@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent_tools.cpp.model import Source, Span
-from agent_tools.cpp.type_names import Aliases
+from agent_tools.cpp.templates.aliases import Aliases
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG
 from agent_tools.migration.rewrite.formatting import format_changes

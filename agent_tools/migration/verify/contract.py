@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from agent_tools.cpp.lists import find_calls, one_line
 from agent_tools.cpp.model import Source
-from agent_tools.cpp.type_names import Aliases, parse_type
+from agent_tools.cpp.templates.aliases import Aliases
+from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.facts import CodeFacts, facts_of
 from agent_tools.index.files import CPP_SUFFIXES
 from agent_tools.index.stacks import StackReader

@@ -12,7 +12,7 @@ from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.masking import blank
 from agent_tools.cpp.model import Call, Declaration, Source, Span
 from agent_tools.cpp.reader import read_source
-from agent_tools.cpp.type_names import Aliases
+from agent_tools.cpp.templates.aliases import Aliases, truth
 from agent_tools.operators.reading.statements import Statement, read_body, walk
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e-?\d+)?(?=[fFuU]?$)")
@@ -133,11 +133,9 @@ class Program:
         return live
 
     def _truth(self, statement: Statement) -> bool | None:
-        negation, test = re.findall(r"(!?)(.*)", statement.condition)[0]
-        if not re.fullmatch(r"[\w:]+<[\w:, ]+>", test):
+        test = statement.condition
+        if not re.fullmatch(r"!?[\w:]+<[\w:, ]+>", test):
             return None
-        chosen = self.aliases.expand(f"std::conditional_t<{test}, yes, no>", statement.span.start)
-        if chosen not in ("yes", "no"):
-            return None
-        self.depends_on_types |= "is_void" not in test
-        return (chosen == "yes") != bool(negation)
+        holds = truth(self.aliases.expand(test, statement.span.start))
+        self.depends_on_types |= holds is not None and "is_void" not in test
+        return holds

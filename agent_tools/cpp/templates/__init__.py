@@ -1,0 +1,1 @@
+"""What C++ types mean, and which specializations they choose, worked out without a compiler."""
