@@ -2,29 +2,91 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
+from agent_tools.markdown.pages import SUFFIXES
+from agent_tools.markdown.parser import CHINESE
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import clean_path, load_settings
 
-_ZH_FOLDER = re.compile(r"(?<![^/])zh(?=/|$)")
-_EN_FOLDER = re.compile(r"(?<![^/])en(?=/|$)")
+_CODE = r"(?P<code>(?P<zh>zh(?:[-_](?:cn|hans))?|cn)|en(?:[-_](?:us|gb))?)"
+# As in `docs/zh_cn/` and `docs/source_en/`; and as in `README_CN.md` and `README.en-US.md`.
+_IN_FOLDER = re.compile(rf"(?:(?<![^/])|(?<=[a-z])[-_]){_CODE}(?=/|$)", re.IGNORECASE)
+_IN_NAME = re.compile(rf"(?<=[^/])[-_.]{_CODE}(?=\.\w+$)", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\]\([^)\n]*\)|<[^<>]*>", re.DOTALL)
+
+
+class Name(NamedTuple):
+    """A path taken apart. Twins have the same `plain` path."""
+
+    plain: str
+    # "zh" or "en" where a folder or the file's name says so, else empty.
+    in_folder: str
+    in_name: str
+
+    @property
+    def language(self) -> str:
+        return self.in_name or self.in_folder
+
+
+@lru_cache(maxsize=50_000)
+def read_name(path: str) -> Name:
+    def language(marks: list[re.Match[str]]) -> str:
+        return "" if not marks else "zh" if marks[-1]["zh"] else "en"
+
+    folder, _, file = path.rpartition("/")
+    plain_folder, in_folder = _IN_FOLDER.sub("", folder), list(_IN_FOLDER.finditer(folder))
+    plain = "/".join([*filter(None, plain_folder.split("/")), _IN_NAME.sub("", file)])
+    return Name(plain, language(in_folder), language(list(_IN_NAME.finditer(file))))
+
+
+def is_named_english(path: str) -> bool:
+    return read_name(path).language == "en"
 
 
 def english_names(path: str) -> list[str]:
     """Where the English twin of a page, image or folder may be, the most usual place first."""
-    stem, extension = posixpath.splitext(path)
-    names = [f"{stem}_en{extension}"]
-    if stem.endswith("_zh"):
-        names.insert(0, stem.removesuffix("_zh") + extension)
-        names.insert(0, stem.removesuffix("_zh") + "_en" + extension)
-    if _ZH_FOLDER.search(path):
-        names = [_ZH_FOLDER.sub("en", name) for name in (path, *names)] + names
-    return names
+    return [name for name in _other_names(path, "en") if name != path]
 
 
-def is_named_english(path: str) -> bool:
-    return bool(_EN_FOLDER.search(path)) or posixpath.splitext(path)[0].endswith("_en")
+def chinese_names(path: str) -> list[str]:
+    """The reverse of `english_names`."""
+    return [name for name in _other_names(path, "zh") if name != path]
+
+
+def _other_names(path: str, language: str) -> list[str]:
+    folders = [_respelt(_IN_FOLDER, path, language, long) for long in (False, True)]
+    names = [name for folder in (*folders, path) for name in _file_names(folder, language, folder != path)]
+    return list(dict.fromkeys(names))
+
+
+def _file_names(path: str, language: str, folder_tells: bool) -> list[str]:
+    plain = _IN_NAME.sub("", path)
+    stem, extension = posixpath.splitext(plain)
+    marked = f"{stem}_{language}{extension}"
+    if plain == path:
+        return [plain, marked] if folder_tells else [marked]
+    # `T.zh-CN.md` goes with `T.en-US.md`, and `T.zh.md` with `T.en.md`.
+    has_region = any(len(mark["code"]) > 2 for mark in _IN_NAME.finditer(path))
+    respelt = [_respelt(_IN_NAME, path, language, long) for long in (has_region, not has_region)]
+    return [plain, *respelt, marked] if language == "zh" else [*respelt, plain, marked]
+
+
+def _respelt(marks: re.Pattern[str], path: str, language: str, long: bool) -> str:
+    def respell(mark: re.Match[str]) -> str:
+        old = mark["code"]
+        if bool(mark["zh"]) == (language == "zh"):
+            return mark[0]
+        region = {"zh": "CN", "en": "US"}[language]
+        joint = old[2:3] or ("_" if marks is _IN_FOLDER else "-")
+        new = language + (joint + region) * long
+        is_lower = old.islower() and (len(old) > 2 or marks is _IN_FOLDER)
+        return mark[0].removesuffix(old) + (new.upper() if old.isupper() else new.lower() if is_lower else new)
+
+    return marks.sub(respell, path)
 
 
 def configured_twins(repo: Repo) -> dict[str, str]:
@@ -33,24 +95,64 @@ def configured_twins(repo: Repo) -> dict[str, str]:
     return {clean_path(pair["zh"]): clean_path(pair["en"]) for pair in pairs}
 
 
-def find_twins(files: Collection[str], configured: dict[str, str]) -> dict[str, str]:
-    """Maps each Chinese page to its English twin, where both are among `files`, which should be a set."""
+def find_twins(
+    files: Collection[str], configured: dict[str, str], read: Callable[[str], bytes | None]
+) -> dict[str, str]:
+    """Maps each Chinese page to its English twin, where both are among `files`, which should be a set.
+
+    A page is `read` only where the names leave a doubt.
+    """
     twins = {zh: en for zh, en in configured.items() if zh in files and en in files}
-    taken = set(twins.values())
-    for page in sorted(path for path in files if path.endswith(".md")):
-        if page not in twins and page not in taken and not posixpath.splitext(page)[0].endswith("_en"):
-            english = next((name for name in english_names(page) if name in files and name not in taken), None)
-            if english:
-                twins[page] = english
-                taken.add(english)
+    taken = {*twins, *twins.values()}
+    groups = defaultdict(list)
+    for page in sorted(path for path in files if path.endswith(SUFFIXES) and path not in taken):
+        groups[read_name(page).plain].append(page)
+    language_folders = {folder for page in files if read_name(page).in_folder for folder in _language_folders(page)}
+    for group in (group for group in groups.values() if len(group) > 1):
+        for _, zh, en in sorted(_candidates(group, language_folders)):
+            if taken.isdisjoint((zh, en)) and _contents_agree(zh, en, read):
+                twins[zh] = en
+                taken |= {zh, en}
     return twins
 
 
-def chinese_names(path: str) -> list[str]:
-    """The reverse of `english_names`."""
-    stem, extension = posixpath.splitext(path)
-    plain = stem.removesuffix("_en") + extension
-    names = [plain, f"{stem.removesuffix('_en')}_zh{extension}"]
-    if _EN_FOLDER.search(path):
-        names = [_EN_FOLDER.sub("zh", plain), *names]
-    return [name for name in names if name != path]
+def is_chinese(data: bytes) -> bool:
+    """Whether a page is written in Chinese. An English one may have a language switch, or a few lines left over."""
+    text = _NOT_PROSE.sub("", data.decode(errors="ignore"))
+    return len(CHINESE.findall(text)) > len(re.findall("[A-Za-z]{2,}", text))
+
+
+def _language_folders(page: str) -> Iterator[tuple[str, str]]:
+    """Each folder above this page that holds a language's folder, with that language."""
+    for mark in _IN_FOLDER.finditer(posixpath.dirname(page)):
+        yield page[: mark.start()], "zh" if mark["zh"] else "en"
+
+
+def _candidates(group: list[str], language_folders: set[tuple[str, str]]) -> Iterator[tuple[int, str, str]]:
+    """The ways to pair pages that have one plain path, each with its rank."""
+    for zh in group:
+        for en in group:
+            chinese, english = read_name(zh), read_name(en)
+            if chinese.language == "en" or english.language == "zh" or chinese.language == english.language:
+                continue
+            usual = english_names(zh)
+            if en in usual:
+                yield usual.index(en), zh, en
+            elif bool(chinese.in_folder) == bool(english.in_folder):
+                yield len(usual), zh, en
+            elif _has_no_sibling(zh if chinese.in_folder else en, language_folders):
+                yield 100, zh, en
+
+
+def _has_no_sibling(page: str, language_folders: set[tuple[str, str]]) -> bool:
+    """`docs/en/a.md` goes with `docs/a.md` only where there is no `docs/zh/`."""
+    return not any({(above, "zh"), (above, "en")} <= language_folders for above, _ in _language_folders(page))
+
+
+def _contents_agree(zh: str, en: str, read: Callable[[str], bytes | None]) -> bool:
+    chinese, english = read_name(zh), read_name(en)
+    if not english.language:
+        return not is_chinese(read(en) or b"")
+    if not chinese.language and english.in_folder:
+        return bool(CHINESE.search((read(zh) or b"").decode(errors="ignore")))
+    return True

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from agent_tools.translation.edits.update import Update
 from agent_tools.translation.job import Job, PairUpdate
+from agent_tools.translation.pairs import Pair
 from agent_tools.translation.reports import Answer, PairStatus, Refusal, Review, StatusReport, SyncReport
 from agent_tools.translation.tasks.endpoint import choose_translator
 from agent_tools.translation.tasks.task import Mode, pair_code, parse_id
@@ -37,18 +38,22 @@ def status(
     if html is not None and not html.lower().endswith((".html", ".htm")):
         raise UserError(f"--html names the file to write, which has to end in .html, not '{html}'")
     job = Job.since(repo, base)
-    if paths:
-        job.narrow(paths)
+    job.narrow(paths or [])
     catalogue = job.catalogue
     found = job.statuses([pair for pair in catalogue.pairs if not job.is_blank(pair)])
     found += [PairStatus(*pair[:2], "untranslated") for pair in job.untranslated(catalogue.pairs, catalogue.alone)]
     found += [PairStatus(*pair[:2], "orphaned") for pair in catalogue.orphans]
+    found += [PairStatus(*pair[:2], "needs-review", review=[_link_review(pair)]) for pair in catalogue.linked]
     report = StatusReport.of(found)
     if html:
         from agent_tools.translation.side_by_side import write_page
 
         write_page(job, report, Path(html))
     return report
+
+
+def _link_review(pair: Pair) -> Review:
+    return Review(pair.target, 1, f"it or {pair.source} is a symbolic link, so the two are not synced", owed=False)
 
 
 def sync(
@@ -83,8 +88,7 @@ def sync(
     """
     translator = choose_translator(endpoint, model, timeout)
     job = Job.since(repo, base, missing=missing)
-    if paths:
-        job.narrow(paths)
+    job.narrow(paths or [])
     pairs = job.in_scope(job.catalogue.pairs)
     untranslated = job.untranslated(pairs, job.in_scope(job.catalogue.alone))
     named = [pair for pair in untranslated if job.is_named(pair)]
@@ -105,6 +109,7 @@ def sync(
         each.refused = [refusal for refusal in each.refused if refusal.id in asked]
     report = _finish(job, outcomes, answers, commit=commit, dry_run=dry_run)
     report.refused += refused
+    report.review += [_link_review(pair) for pair in job.catalogue.linked]
     report.untranslated = len(untranslated) - len(named)
     return report
 

@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from agent_tools.markdown.pages import PAGES, docs_among
+from agent_tools.markdown.twins import configured_twins
 from agent_tools.translation.edits.relink import Site
 from agent_tools.translation.edits.update import Update, update
 from agent_tools.translation.history.tracing import History, Trail
@@ -45,7 +47,7 @@ class Job:
         self.named: set[str] = set()
         self._settled: SettledPairs | None = None
         self.history = History(self.repo, self.mode.base)
-        self._pages = repo.files(only="*.md")
+        self._pages = repo.files(only=PAGES, sparse=True)
         self.catalogue = find_pairs(repo, self._pages)
         if self.catalogue.orphans and self.catalogue.alone:
             self.catalogue.follow_renames(self.history.renames([pair.source for pair in self.catalogue.alone]))
@@ -55,20 +57,17 @@ class Job:
         return cls(repo, Mode(None if ref is None else fork_point(repo, ref), missing))
 
     def narrow(self, typed: list[str]) -> None:
-        """Keeps the pages that the user named. A page that is named itself is translated even if it has no twin."""
-        catalogue = self.catalogue
-        everything = [*catalogue.pairs, *catalogue.alone, *catalogue.orphans]
-        chosen = self.repo.select(
-            typed, {path for pair in everything for path in _paths(pair)}, "page that is translated"
-        )
-        catalogue.pairs, catalogue.alone, catalogue.orphans = (
-            [pair for pair in pairs if not chosen.isdisjoint(_paths(pair))]
-            for pairs in (catalogue.pairs, catalogue.alone, catalogue.orphans)
-        )
+        """Keeps the pages that the user named, or all docs. A page that is named itself is translated from scratch."""
         self.named = {self.repo.relative(name) for name in typed}
+        chosen = self.catalogue.paths
+        if typed:
+            chosen = self.repo.select(typed, chosen, "page that is translated")
+        in_settings = {path for twins in configured_twins(self.repo).items() for path in twins}
+        docs = set(docs_among(chosen, self.named | in_settings))
+        self.catalogue.keep(lambda pair: not docs.isdisjoint(pair.paths))
 
     def is_named(self, pair: Pair) -> bool:
-        return not self.named.isdisjoint(_paths(pair))
+        return not self.named.isdisjoint(pair.paths)
 
     def is_blank(self, pair: Pair) -> bool:
         location = self.repo.root / pair.found_at
@@ -87,7 +86,7 @@ class Job:
     @cached_property
     def _changed(self) -> set[str]:
         assert self.mode.base
-        return set(self.repo.changed_since(self.mode.base, only="*.md", among=self._pages))
+        return set(self.repo.changed_since(self.mode.base, only=PAGES, among=self._pages))
 
     @cached_property
     def glossary(self) -> "Glossary":
@@ -151,10 +150,6 @@ class Job:
         names = [f"{posixpath.basename(pair.source)}#".encode() for pair in leaving_out if pair.target in written]
         others = (pair for pair in self.in_scope(self.catalogue.pairs) if pair not in leaving_out)
         return [pair for pair in others if any(map((self.repo.read(pair.source) or b"").__contains__, names))]
-
-
-def _paths(pair: Pair) -> tuple[str, str, str]:
-    return pair.source, pair.target, pair.found_at
 
 
 def _work_on_batch(

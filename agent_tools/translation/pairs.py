@@ -1,10 +1,15 @@
 """Which pages are pairs, which way each is translated, and which pages stand alone."""
 
-from dataclasses import dataclass
+import os
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agent_tools.markdown.parser import CHINESE
-from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, is_named_english
+from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, read_name
+from agent_tools.translation.history.direction import led_by_english
 from agent_tools.translation.tokens import Language
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import load_settings, path_matcher
@@ -26,55 +31,112 @@ class Pair(NamedTuple):
     def chinese_and_english(self) -> tuple[str, str]:
         return (self.source, self.target) if self.language == "zh" else (self.target, self.source)
 
+    @property
+    def paths(self) -> tuple[str, str, str]:
+        return self.source, self.target, self.found_at
+
 
 @dataclass
 class Catalogue:
-    pairs: list[Pair]
-    # Pages that may want a translation, with where it would go; see `wants_translation`.
-    alone: list[Pair]
-    # Translations whose source is gone, with where it would be.
-    orphans: list[Pair]
     # From Chinese page to English page, the excluded ones too: links lead to them all the same.
     twins: dict[str, str]
+    pairs: list[Pair] = field(default_factory=list)
+    # Pages that may want a translation, with where it would go; see `wants_translation`.
+    alone: list[Pair] = field(default_factory=list)
+    # Translations whose source is gone, with where it would be.
+    orphans: list[Pair] = field(default_factory=list)
+    # Pairs of a page and a symbolic link. To write the link would change the page that it leads to.
+    linked: list[Pair] = field(default_factory=list)
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for pair in (*self.pairs, *self.alone, *self.orphans, *self.linked) for path in pair.paths}
+
+    def keep(self, wanted: Callable[[Pair], bool]) -> None:
+        for pairs in (self.pairs, self.alone, self.orphans, self.linked):
+            pairs[:] = filter(wanted, pairs)
 
     def follow_renames(self, renames: dict[str, str]) -> None:
         """Joins each orphan to the page that its source became, if that has no translation of its own."""
         alone = {pair.source: pair for pair in self.alone}
+        heirs = {read_name(old).plain: new for old, new in renames.items() if new in alone}
         for orphan in list(self.orphans):
-            names = chinese_names(orphan.target) if orphan.language == "zh" else english_names(orphan.target)
-            if heir := next((alone.pop(renames[name]) for name in names if renames.get(name) in alone), None):
+            if heir := alone.pop(heirs.get(read_name(orphan.target).plain, ""), None):
                 self.orphans.remove(orphan)
                 self.pairs.append(heir._replace(found_at=orphan.target))
         self.alone = list(alone.values())
 
 
 def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
+    """`pages` includes those that a sparse checkout leaves out, so that their twins do not seem to stand alone."""
     settings = load_settings(repo, "translation")
     excluded, reversed_ = (path_matcher(settings.get(key, [])) for key in ("exclude", "reverse"))
-    english_of = configured_twins(repo)
-    chinese_of = {en: zh for zh, en in english_of.items()}
-    present = set(pages)
-    catalogue = Catalogue([], [], [], find_twins(present, english_of))
-    paired_english = set(catalogue.twins.values())
-    for page in pages:
-        if page in paired_english:
-            continue
-        if page in chinese_of or (page not in english_of and page not in catalogue.twins and is_named_english(page)):
-            zh, en = chinese_of.get(page) or chinese_names(page)[0], page
-        else:
-            zh, en = page, catalogue.twins.get(page) or english_of.get(page) or english_names(page)[0]
-        if settings and (excluded(zh) or excluded(en)):
-            continue
-        pair = Pair(en, zh, "en", zh) if settings and (reversed_(zh) or reversed_(en)) else Pair(zh, en, "zh", en)
-        if page in catalogue.twins:
-            catalogue.pairs.append(pair)
-        elif page != pair.source:
-            catalogue.orphans.append(pair)
-        elif pair.target not in present:
-            catalogue.alone.append(pair)
+    configured, present = configured_twins(repo), set(pages)
+    catalogue = Catalogue(find_twins(present, configured, repo.read))
+    followers = led_by_english(repo, {zh: en for zh, en in catalogue.twins.items() if _is_open(zh, en, configured)})
+    names = _Names(catalogue.twins, configured)
+    for zh, en in dict.fromkeys(map(names.chinese_and_english, pages)):
+        if not settings or not (excluded(zh) or excluded(en)):
+            is_reversed = zh in followers or (settings and (reversed_(zh) or reversed_(en)))
+            _file(repo, catalogue, Pair(en, zh, "en", zh) if is_reversed else Pair(zh, en, "zh", en), present)
     return catalogue
 
 
 def wants_translation(repo: Repo, pair: Pair) -> bool:
     """A page with no twin may simply be written in English."""
     return pair.language == "en" or bool(CHINESE.search((repo.read(pair.source) or b"").decode(errors="ignore")))
+
+
+def _is_open(zh: str, en: str, configured: dict[str, str]) -> bool:
+    """Chinese is the source where its name has no mark, and in the folders `zh` and `en`, as CANN has it."""
+    in_cann_folders = "zh" in zh.split("/") and "en" in en.split("/")
+    return bool(read_name(zh).language) and not in_cann_folders and zh not in configured
+
+
+def _file(repo: Repo, catalogue: Catalogue, pair: Pair, present: set[str]) -> None:
+    locations = [f"{repo.root}/{path}" for path in (pair.source, pair.target) if path in present]
+    links = sum(map(os.path.islink, locations))
+    if links == len(locations) or not all(map(os.path.lexists, locations)):
+        return
+    if links:
+        catalogue.linked.append(pair)
+    elif pair.source not in present:
+        catalogue.orphans.append(pair)
+    elif pair.target not in present:
+        catalogue.alone.append(pair)
+    elif pair.chinese_and_english in catalogue.twins.items():
+        catalogue.pairs.append(pair)
+
+
+class _Names:
+    """Where a page's twin is, or would go. A new one is named as the pairs of the nearest folder are."""
+
+    def __init__(self, twins: dict[str, str], configured: dict[str, str]) -> None:
+        self.english_of = configured | twins
+        self.chinese_of = {en: zh for zh, en in self.english_of.items()}
+        # For a folder and the marks in a Chinese page's name: where the English pages are, and how their names end.
+        self.habits: defaultdict[tuple[str, ...], Counter[tuple[str, str]]] = defaultdict(Counter)
+        for zh, en in twins.items():
+            if zh not in configured:
+                folder, file = posixpath.split(en)
+                mark = posixpath.splitext(file)[0].removeprefix(posixpath.splitext(read_name(file).plain)[0])
+                self.habits[posixpath.dirname(zh), *read_name(zh)[1:]][folder, mark] += 1
+
+    def chinese_and_english(self, page: str) -> tuple[str, str]:
+        if page in self.english_of:
+            return page, self.english_of[page]
+        if page in self.chinese_of:
+            return self.chinese_of[page], page
+        if read_name(page).language == "en":
+            return chinese_names(page)[0], page
+        return page, self._like_its_neighbours(page) or english_names(page)[0]
+
+    def _like_its_neighbours(self, page: str) -> str:
+        parts, marks = page.split("/"), read_name(page)[1:]
+        for depth in reversed(range(len(parts))):
+            if habits := self.habits.get(("/".join(parts[:depth]), *marks)):
+                folder, mark = max(habits, key=habits.__getitem__)
+                below = "/".join(parts[depth:])
+                stem, extension = posixpath.splitext(read_name(below).plain)
+                return "" if read_name(below).in_folder else posixpath.join(folder, stem + mark + extension)
+        return ""

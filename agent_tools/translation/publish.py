@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_tools.markdown.pages import PAGES
 from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.update import Update, update
 from agent_tools.translation.history.gitlog import ids_at, staged_ids
@@ -92,7 +93,7 @@ def prepare_commit(
         raise UserError("this repository has no commit yet; commit the source pages first")
     if not repo.git("var", "GIT_COMMITTER_IDENT", may_fail=True):
         raise UserError("git does not know who commits; set user.name and user.email")
-    dirty = set(repo.changed_since(repo.head, only="*.md"))
+    dirty = set(repo.changed_since(repo.head, only=PAGES))
     updates = [each for each in updates if each.changes_file or each.update.trailers or each.trail.pair.target in dirty]
     results = {each.trail.pair: each.update for each in updates}
     shares = job.each([each.trail for each in updates], partial(_share, results, answers, job.glossary))

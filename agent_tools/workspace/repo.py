@@ -12,6 +12,30 @@ from agent_tools.workspace.errors import UserError
 if TYPE_CHECKING:
     from git.cmd import Git
 
+# One pattern of ours for paths, or several.
+Patterns = str | tuple[str, ...]
+
+# Git's defaults for the settings that change what it prints, so that it prints the same for every user.
+_SETTINGS = (
+    "color.diff=never",
+    "color.grep=never",
+    "color.ui=never",
+    "column.ui=never",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "diff.autoRefreshIndex=true",
+    f"diff.orderFile={os.devnull}",
+    "diff.renameLimit=1000",
+    "diff.renames=true",
+    "grep.patternType=basic",
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+)
+
 
 class Repo:
     """Paths are strings relative to `root`, with forward slashes."""
@@ -37,7 +61,12 @@ class Repo:
             self._objects.clear_cache()
 
     def git(
-        self, *arguments: str, stdin: bytes = b"", may_fail: bool = False, only: str = "", index: Path | None = None
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        may_fail: bool = False,
+        only: Patterns = "",
+        index: Path | None = None,
     ) -> str:
         """Runs one git command, on another `index` if one is given.
 
@@ -46,13 +75,20 @@ class Repo:
         return self._run(arguments, stdin, may_fail, only, index).decode(errors="surrogateescape")
 
     def _run(
-        self, arguments: Sequence[str], stdin: bytes, may_fail: bool = False, only: str = "", index: Path | None = None
+        self,
+        arguments: Sequence[str],
+        stdin: bytes,
+        may_fail: bool = False,
+        only: Patterns = "",
+        index: Path | None = None,
     ) -> bytes:
         import subprocess
 
-        command = ["git", "--no-optional-locks", "-c", "core.quotepath=off"]
-        command += [*arguments, "--", only] if only else ["--literal-pathspecs", *arguments]
-        environment = os.environ | {"GIT_INDEX_FILE": str(index)} if index else None
+        command = ["git", "--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting))]
+        patterns = [only] if isinstance(only, str) else only
+        command += [*arguments, "--", *patterns] if only else ["--literal-pathspecs", *arguments]
+        environment = {name: value for name, value in os.environ.items() if not name.endswith("_PATHSPECS")}
+        environment |= {"GIT_INDEX_FILE": str(index)} if index else {}
         try:
             done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, env=environment)
         except FileNotFoundError as error:
@@ -62,16 +98,19 @@ class Repo:
             raise UserError(f"git {arguments[0]} failed: {cause[:400]}")
         return done.stdout
 
-    def files(self, *folders: str, only: str = "") -> list[str]:
-        """The files in the working tree that git tracks or does not ignore, sorted: in `folders`, or like `only`."""
+    def files(self, *folders: str, only: Patterns = "", sparse: bool = False) -> list[str]:
+        """The files in the working tree that git tracks or does not ignore, sorted: in `folders`, or like `only`.
+
+        `sparse` adds those that a sparse checkout leaves out.
+        """
         options = ("-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard")
         listing = self.git("ls-files", *options, *(("--", *folders) if folders else ()), only=only)
         entries = listing.split("\0")[:-1]
         # R is deleted from the working tree, S is left out of a sparse checkout.
-        absent = {entry[2:] for entry in entries if entry[0] in "RS"}
+        absent = {entry[2:] for entry in entries if entry[0] == "R" or (entry[0] == "S" and not sparse)}
         return sorted({entry[2:] for entry in entries} - absent)
 
-    def changed_since(self, commit: str, *, only: str = "", among: Iterable[str] | None = None) -> list[str]:
+    def changed_since(self, commit: str, *, only: Patterns = "", among: Iterable[str] | None = None) -> list[str]:
         """Files that differ between a commit and the working tree, deleted and untracked ones included.
 
         A caller that has listed the files passes them as `among`, which spares a second walk of the tree.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.translation.flow import EN, ZH, answer, asked, page, pair, states
+from tests.translation.flow import EN, ZH, answer, asked, page, pair, states, sync
 
 
 def test_both_conventions_and_their_mix_pair_with_no_settings(checkout):
@@ -17,6 +17,86 @@ def test_both_conventions_and_their_mix_pair_with_no_settings(checkout):
         "alone_en.md": "untranslated",
     }
     assert checkout.run("docs", "status").status == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "new_source", "new_target"),
+    [
+        ("README_CN.md", "README.md", "FAQ_CN.md", "FAQ.md"),
+        ("README.zh-CN.md", "README.md", "FAQ.zh-CN.md", "FAQ.md"),
+        ("README-zh.md", "README-en.md", "FAQ-zh.md", "FAQ-en.md"),
+        ("README.md", "README.en.md", "FAQ.md", "FAQ.en.md"),
+        ("README.md", "README_EN.md", "FAQ.md", "FAQ_EN.md"),
+        ("T.zh-CN.md", "T.en-US.md", "U.zh-CN.md", "U.en-US.md"),
+        ("docs/zh_cn/a.md", "docs/en/a.md", "docs/zh_cn/x/b.md", "docs/en/x/b.md"),
+        ("docs/zh-CN/a.md", "docs/en-US/a.md", "docs/zh-CN/b.md", "docs/en-US/b.md"),
+        ("docs/source_zh_cn/a.md", "docs/source_en/a.md", "docs/source_zh_cn/b.md", "docs/source_en/b.md"),
+        ("docs/zh/a.mdx", "docs/en/a.mdx", "docs/zh/b.mdx", "docs/en/b.mdx"),
+        ("docs/a.md", "docs/en/a.md", "docs/x/b.md", "docs/en/x/b.md"),
+        ("docs/zh/a.md", "docs/a.md", "docs/zh/b.md", "docs/b.md"),
+    ],
+)
+def test_common_names_pair_and_a_new_page_is_named_like_them(checkout, source, target, new_source, new_target):
+    checkout.commit({source: page("最多支持16个输入。"), target: page("Up to 16 inputs are supported.")})
+    checkout.commit({source: page("最多支持32个输入。"), new_source: page("新页")})
+    assert states(checkout) == {target: "stale", new_target: "untranslated"}
+    sync(checkout)
+    assert checkout.read(target) == page("Up to 32 inputs are supported.")
+
+
+def test_a_chinese_page_is_never_taken_for_a_translation(checkout):
+    checkout.commit({"docs/README.md": page("# 文档总览"), "docs/zh/README.md": page("# 接口列表")})
+    assert set(states(checkout).values()) == {"untranslated"}
+
+
+@pytest.mark.parametrize("english_first", [True, False], ids=["came first", "changes first"])
+def test_history_tells_that_english_is_the_source_where_the_names_do_not(checkout, english_first):
+    checkout.write({"README.md": page("Up to 16 inputs are supported.")})
+    if english_first:
+        checkout.commit()
+    checkout.commit({"README_CN.md": page("最多支持16个输入。")})
+    checkout.write({"README.md": page("Up to 32 inputs are supported.")})
+    if not english_first:
+        checkout.commit()
+    sync(checkout, "--commit")
+    assert (checkout.read("README_CN.md"), states(checkout)) == (
+        page("最多支持32个输入。"),
+        {"README_CN.md": "in-sync"},
+    )
+
+
+def test_a_readme_that_was_chinese_before_it_was_translated_is_no_source(checkout):
+    checkout.commit({"README.md": page("最多支持16个输入。")})
+    checkout.commit({"README_zh.md": page("最多支持16个输入。"), "README.md": page("Up to 16 inputs are suported.")})
+    checkout.commit({"README.md": page("Up to 16 inputs are supported.")})
+    assert states(checkout) == {"README.md": "in-sync"}
+
+
+def test_agents_folders_are_no_docs_unless_named(checkout):
+    checkout.commit({".claude/skills/a/SKILL.md": page("甲"), "x/.agents/b.md": page("乙"), "c.md": page("丙")})
+    assert list(states(checkout)) == list(states(checkout, ".")) == ["c_en.md"]
+    assert list(states(checkout, ".claude")) == [".claude/skills/a/SKILL_en.md"]
+    answer(checkout, {"乙": "Second"}, "x/.agents/b.md")
+    assert checkout.read("x/.agents/b_en.md") == page("Second")
+
+
+def test_a_translation_outside_a_sparse_checkout_is_not_written_afresh(checkout):
+    checkout.commit({"zh/a.md": page("甲"), "en/a.md": page("First")})
+    checkout.git("sparse-checkout", "set", "zh")
+    assert states(checkout) == {}
+    assert checkout.run("docs", "sync", "zh/a.md").status == 2
+
+
+@pytest.mark.parametrize(("link", "to"), [("en/a.md", "../zh/a.md"), ("en/a.md", "../other.md"), ("en", "zh")])
+def test_nothing_is_written_through_a_link_to_another_page(checkout, link, to):
+    pages = {"zh/a.md": page("# 简介", "共 4 个。"), "other.md": page("# Other", "There are 4.")}
+    (checkout.root / link).parent.mkdir(exist_ok=True)
+    (checkout.root / link).symlink_to(to)
+    checkout.commit(pages)
+    checkout.commit({"zh/a.md": page("# 简介", "共 5 个。")})
+    report = sync(checkout, "zh/a.md")
+    assert (report["tasks"], "symbolic link" in report["review"][0]["reason"]) == ([], True)
+    assert checkout.git("status", "--short") == ""
 
 
 def test_settings_add_odd_pairs_and_leave_out_generated_pages(checkout):

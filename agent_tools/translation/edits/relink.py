@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from agent_tools.markdown.anchors import heading_anchors, html_anchors
 from agent_tools.markdown.blocks import Block, read_page
 from agent_tools.markdown.links import Target, hosted_prefix, relative_path, resolve
+from agent_tools.markdown.pages import SUFFIXES
 from agent_tools.markdown.parser import events
 from agent_tools.markdown.twins import chinese_names, english_names
 from agent_tools.translation.pairs import Pair
@@ -35,7 +36,7 @@ class Site:
         return path in self.written or (not path.startswith("..") and self.repo.exists(path))
 
     def twin(self, path: str, language: Language) -> str | None:
-        if path.endswith(".md"):
+        if path.endswith(SUFFIXES):
             return self._twins[language].get(path)
         return next(filter(self.exists, english_names(path) if language == "zh" else chinese_names(path)), None)
 
@@ -74,7 +75,7 @@ class Linker:
         if same_page:
             twin = None
         location, hash_mark, anchor = local.partition("#")
-        if twin and anchor and twin.endswith(".md"):
+        if twin and anchor and twin.endswith(SUFFIXES):
             translated = self.site.translated_anchor(place.path, twin, place.anchor, self.pair.language)
             if translated is None and not anyway:
                 raise Unsure(f"the heading that {destination} leads to has no known translation in {twin}")
@@ -104,7 +105,7 @@ class Linker:
             if (
                 own
                 and self.site.exists(own.path)
-                and partner.endswith(".md")
+                and partner.endswith(SUFFIXES)
                 and _file_name(partner)
                 not in (_file_name(old), _file_name(link), _file_name(self.localise(old, anyway=True)))
             ):

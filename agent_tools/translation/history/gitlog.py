@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_tools.markdown.pages import PAGES
 from agent_tools.workspace.diffs import RAW, parse_changes
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.repo import Repo
@@ -39,7 +40,7 @@ def changes_in(repo: Repo, parents: dict[str, list[str]], limit: int = RENAME_LI
 
     def compare(share: list[str]) -> str:
         return repo.git(
-            "diff-tree", "--stdin", "-r", "--root", *RAW, f"-l{limit}", stdin="".join(share).encode(), only="*.md"
+            "diff-tree", "--stdin", "-r", "--root", *RAW, f"-l{limit}", stdin="".join(share).encode(), only=PAGES
         )
 
     with thread_pool() as pool:
@@ -58,7 +59,7 @@ def may_hide_renames(changes: dict[str, Change]) -> bool:
 
 
 def staged_ids(repo: Repo) -> dict[str, str]:
-    listing = repo.git("diff-index", "--cached", "--diff-filter=AMR", *RAW, "HEAD", only="*.md")
+    listing = repo.git("diff-index", "--cached", "--diff-filter=AMR", *RAW, "HEAD", only=PAGES)
     return {path: change.new_id for _, path, change in _parse(listing) if change.new_id.strip("0")}
 
 
@@ -70,14 +71,14 @@ def ids_at(repo: Repo, commit: str, paths: list[str]) -> dict[str, str]:
 
 def uncommitted_renames(repo: Repo, new_pages: list[str]) -> dict[str, str]:
     """From new path to old. Git sees a rename only in an index, so the new pages go into a copy of it."""
-    if not repo.git("diff-index", "--name-only", "--diff-filter=D", "HEAD", only="*.md"):
+    if not repo.git("diff-index", "--name-only", "--diff-filter=D", "HEAD", only=PAGES):
         return {}
     with tempfile.TemporaryDirectory() as folder:
         index = Path(folder, "index")
         shutil.copy2(repo.root / repo.git("rev-parse", "--git-path", "index").removesuffix("\n"), index)
         names = "\0".join(new_pages).encode(errors="surrogateescape")
         repo.git("add", "-fN", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names, index=index)
-        listing = repo.git("diff-index", "--diff-filter=R", *RAW, "HEAD", only="*.md", index=index)
+        listing = repo.git("diff-index", "--diff-filter=R", *RAW, "HEAD", only=PAGES, index=index)
     return {path: change.old_path for _, path, change in _parse(listing)}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from agent_tools.markdown.twins import english_names
+from agent_tools.markdown.twins import read_name
 from agent_tools.translation.history import gitlog
 from agent_tools.translation.history.trailers import Trailers, read_trailers
 from agent_tools.translation.pairs import Pair
@@ -210,6 +210,4 @@ class History:
 def _still_a_pair(paths: tuple[str, str], old_paths: tuple[str, str]) -> bool:
     """Among look-alike pages that moved together, git may take a page for its neighbour."""
     source, target = old_paths
-    return (
-        source == paths[0] or target == paths[1] or target in english_names(source) or source in english_names(target)
-    )
+    return source == paths[0] or target == paths[1] or read_name(source).plain == read_name(target).plain

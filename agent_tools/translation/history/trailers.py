@@ -15,10 +15,10 @@ _CHECKED = re.compile(r"^[ \t]*Translation-Checked:[ \t]*([0-9a-f]{12}) (.+?)[ \
 _SOURCE = re.compile(r"^- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
 _REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
 _PAGE_NAMES = (
-    re.compile(r"(?<![!-~])([A-Za-z0-9_./-]+\.md)"),
-    re.compile(r"""([^\s`'"()\[\]<>,;:，、；：（）]+\.md)\b"""),
-    re.compile(r"""[`"']([^`"'\n]+\.md)[`"']"""),
-    re.compile(r"^[-* \t]*(.+\.md)[ \t\r]*$", re.MULTILINE),
+    re.compile(r"(?<![!-~])([A-Za-z0-9_./-]+\.mdx?)"),
+    re.compile(r"""([^\s`'"()\[\]<>,;:，、；：（）]+\.mdx?)\b"""),
+    re.compile(r"""[`"']([^`"'\n]+\.mdx?)[`"']"""),
+    re.compile(r"^[-* \t]*(.+\.mdx?)[ \t\r]*$", re.MULTILINE),
 )
 
 
@@ -49,7 +49,6 @@ def read_trailers(repo: Repo, commits: str) -> Trailers:
     trailers = Trailers()
     log = repo.git(
         "log",
-        "--no-show-signature",
         "-z",
         "-i",
         "--grep=Translation-[RC]",

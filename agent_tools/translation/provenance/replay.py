@@ -24,6 +24,8 @@ class Replay:
         self.linker = Linker(site, self.pair)
         self._pages: dict[bytes, Page] = {}
         self._blobs = blobs
+        if (repo.root / self.pair.target).resolve() != repo.root / self.pair.target:
+            raise UserError(f"{self.pair.target} lies behind a symbolic link, so to write it would change another page")
         self.source_data = repo.read(self.pair.source) or b""
         self.target_data = repo.read(self.pair.found_at)
         self.committed_data = blobs.get(trail.committed_target)
