@@ -4,13 +4,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
-from agent_tools.translation.edits.update import Update
 from agent_tools.translation.job import Job, PairUpdate
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.reports import Answer, PairStatus, Refusal, Review, StatusReport, SyncReport
 from agent_tools.translation.tasks.endpoint import choose_translator
 from agent_tools.translation.tasks.task import Mode, pair_code, parse_id
 from agent_tools.translation.tasks.terms import add_terms
+from agent_tools.translation.update import Update
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parameters import FromFile, Marker

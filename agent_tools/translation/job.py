@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, TypeVar
 from agent_tools.markdown.pages import PAGES, docs_among
 from agent_tools.markdown.twins import configured_twins
 from agent_tools.translation.edits.relink import Site
-from agent_tools.translation.edits.update import Update, update
 from agent_tools.translation.history.tracing import History, Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
 from agent_tools.translation.provenance.in_sync_cache import SettledPairs
-from agent_tools.translation.provenance.replay import Replay
+from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import PairStatus, Review
 from agent_tools.translation.tasks.task import Mode
+from agent_tools.translation.update import Update, update
 from agent_tools.workspace import progress
 from agent_tools.workspace.diffs import fork_point
 from agent_tools.workspace.errors import UserError

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent_tools.markdown.pages import PAGES
 from agent_tools.translation.edits.plan import Slot
-from agent_tools.translation.edits.update import Update, update
 from agent_tools.translation.history.gitlog import ids_at, staged_ids
 from agent_tools.translation.history.trailers import READY, scope_line
 from agent_tools.translation.job import Job, PairUpdate
 from agent_tools.translation.pairs import Pair
-from agent_tools.translation.provenance.replay import Replay
+from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Commit, Review, SyncReport
 from agent_tools.translation.tasks.task import Mode
+from agent_tools.translation.update import Update, update
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.job import Job
-from agent_tools.translation.provenance.replay import Replay
+from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Review, StatusReport
 from agent_tools.workspace.changes import Changes
 

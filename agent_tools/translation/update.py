@@ -11,7 +11,7 @@ from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.render import render
 from agent_tools.translation.edits.waiting import waiting_edits
 from agent_tools.translation.history.trailers import checked_trailer
-from agent_tools.translation.provenance.replay import Replay
+from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Refusal, Review, Task
 from agent_tools.translation.tasks.answers import Refused, block_text, check_answer
 from agent_tools.translation.tasks.task import make_tasks, old_translation
