@@ -14,7 +14,7 @@ from agent_tools.signature import Parameter, Signature, read_signature
 from agent_tools.tools import OWN_COMMANDS, TOOLS, Tool
 from agent_tools.workspace import cancellation, progress
 from agent_tools.workspace.errors import UserError
-from agent_tools.workspace.parameters import FromFile, Marker
+from agent_tools.workspace.parameters import FromFile, Marker, Short
 from agent_tools.workspace.reports import as_json
 
 
@@ -109,7 +109,8 @@ def _add_options(parser: argparse.ArgumentParser, signature: Signature) -> None:
             parser.add_argument_group(f"after --: {parameter.help}")
         else:
             flag = parameter.name if parameter.positional else "--" + parameter.name.replace("_", "-")
-            parser.add_argument(flag, help=parameter.help.replace("%", "%%"), **_how_to_parse(parameter))
+            flags = [flag, *(marker.flag for marker in parameter.markers if isinstance(marker, Short))]
+            parser.add_argument(*flags, help=parameter.help.replace("%", "%%"), **_how_to_parse(parameter))
     if signature.takes_repo:
         parser.add_argument("--repo", default=".", metavar="DIR", help="work on the repository around this folder")
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")

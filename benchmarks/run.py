@@ -10,13 +10,16 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from agent_tools.cpu_model.build import Program, build
+from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.compiler import find_compiler
-from agent_tools.cpu_model.examples import find_example
 from agent_tools.cpu_model.process import execute
-from agent_tools.cpu_model.sources import gather, to_plain_cpp
+from agent_tools.cpu_model.sources import to_plain_cpp
 from agent_tools.cpu_model.toolchain import INCLUDE, runtime_object
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.examples import find_example
+from agent_tools.project.includes import gather
+from agent_tools.project.model import Program
+from agent_tools.workspace.tree import Tree
 from benchmarks.timing import CANN_SKILLS, Cost, argument_parser, measure, medians_of, print_ratio
 
 
@@ -68,7 +71,7 @@ def compare_with_golden(tree: Tree, program: Program, scratch: Path) -> None:
 def main() -> None:
     options = argument_parser(__doc__, runs=7).parse_args()
     tree = Tree(options.checkout)
-    program = find_example(tree, "00").executables[0].program
+    program = find_example(Checkout(tree), "00").executables[0].program
     with tempfile.TemporaryDirectory() as scratch:
         compare_builds(tree, program, Path(scratch), options.runs)
         compare_with_golden(tree, program, Path(scratch))

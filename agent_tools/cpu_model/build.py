@@ -5,12 +5,10 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.compiler import Compiler, find_compiler
 from agent_tools.cpu_model.diagnostics import BuildFailure
-from agent_tools.cpu_model.sources import declared_cores, gather, to_plain_cpp
+from agent_tools.cpu_model.sources import declared_cores, to_plain_cpp
 from agent_tools.cpu_model.toolchain import (
     COMMON_FLAGS,
     INCLUDE,
@@ -19,11 +17,11 @@ from agent_tools.cpu_model.toolchain import (
     runtime_object,
     units_needed,
 )
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.includes import gather
+from agent_tools.project.model import Program
 from agent_tools.workspace.cache import digest, made, scratch_folder
 from agent_tools.workspace.parallel import thread_pool
-
-KernelType = Literal["cube", "vec", "mix"]
+from agent_tools.workspace.tree import Tree
 
 _OUTSIDE = "outside"
 _DEVICE_FLAGS = (
@@ -40,21 +38,6 @@ _DEVICE_FLAGS = (
     "-fno-spell-checking",
     *("-include", str(INCLUDE / "kernel_operator.h")),
 )
-
-
-@dataclass(frozen=True)
-class Program:
-    """What to build. Sources and include folders are paths in the tree; `flags` go to the compiler as they are."""
-
-    sources: tuple[str, ...]
-    arch: Arch
-    kernel_type: KernelType = "cube"
-    include_dirs: tuple[str, ...] = ("include",)
-    defines: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()
-    link_flags: tuple[str, ...] = ()
-    shared: bool = False
-    optimize: bool = False  # the host code; it pays where that computes a reference
 
 
 @dataclass(frozen=True)

@@ -1,42 +1,57 @@
 """Examples that build only behind a CMake option, from sources that a script generates."""
 
+import posixpath
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from agent_tools.cpu_model.diagnostics import BuildFailure
-from agent_tools.cpu_model.examples import Example, Executable, read_example, read_script
 from agent_tools.cpu_model.process import Limits, execute
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.cpu_model.verdict import trouble
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.model import Example, Executable
+from agent_tools.project.reading import read_example
 from agent_tools.workspace.cache import scratch_folder
+from agent_tools.workspace.tree import Tree, is_inside, joined
 
 
 def with_options_on(tree: Tree, example: Example, limits: Limits) -> tuple[Tree, Example]:
     """The example with its options on, and a tree that holds what its generators wrote. Raises BuildFailure."""
-    options = dict.fromkeys(example.options_off, "ON")
-    script = read_script(tree, example.folder, example.arch, options)
-    with scratch_folder() as scratch:
-        copy = Tree(scratch)
-        tree.copy(tree.files(example.folder), copy.root)
-        for generator, folder in script.generators:
-            (copy.root / folder).mkdir(parents=True, exist_ok=True)
-            if problem := trouble(execute([sys.executable, "-B", copy.root / generator], copy.root / folder, limits)):
-                raise BuildFailure("fail", f"{generator} {problem.detail}", "")
-        written = {path: copy.read(path) for path in copy.files(example.folder)}
+    options = {**dict.fromkeys(() if example.executables else example.options_off, "ON"), **example.given}
+    written = _generate(tree, read_example(Checkout(tree), example.folder, example.arch, options), limits)
+    tree = tree.with_files(written)
+    read = read_example(Checkout(tree), example.folder, example.arch, options)
+    executables = []
+    chosen = [one.name for one in example.executables or read.executables]
+    for number, executable in enumerate(one for one in read.executables if one.name in chosen):
+        units = _units(executable, written, joined(example.folder, f"generated_{number}"))
+        sources = (*(source for source in executable.program.sources if source not in written), *units)
+        executables.append(replace(executable, program=replace(executable.program, sources=sources)))
+        tree = tree.with_files(units)
+    return tree, replace(read, name=example.name, executables=tuple(executables))
 
-    # The globbed sources are those of the example's libraries. Those with the same includes compile as one unit.
+
+def _generate(tree: Tree, example: Example, limits: Limits) -> dict[str, bytes]:
+    """The files that the example's scripts add or change, when they run in a copy of its folder."""
+    with scratch_folder() as scratch:
+        copy = Tree(scratch / "copy" / "of" / "the" / "tree")
+        tree.copy(example.files, copy.root)
+        for generator, folder in example.generators:
+            if generator in example.files and is_inside(folder, example.folder):
+                (copy.root / folder).mkdir(parents=True, exist_ok=True)
+                outcome = execute([sys.executable, "-B", copy.root / generator], copy.root / folder, limits)
+                if problem := trouble(outcome):
+                    raise BuildFailure("fail", f"{generator} {problem.detail}", "")
+        files = {path: copy.read(path) or b"" for path in copy.files(example.folder)}
+    return {path: data for path, data in files.items() if data != tree.read(path)}
+
+
+def _units(executable: Executable, written: Mapping[str, bytes], prefix: str) -> dict[str, bytes]:
+    """Generated sources come in hundreds. Those with the same includes compile as one unit."""
     groups: dict[tuple[bytes, ...], str] = {}
-    for path, data in written.items():
-        if data and path.endswith(".cpp") and any(fnmatchcase(path, pattern) for pattern in script.globs):
-            includes = tuple(re.findall(rb"#include.*", data))
-            groups[includes] = groups.get(includes, "") + f'#include "{path[len(example.folder) + 1 :]}"\n'
-    units = {f"{example.folder}/generated_{number}.cpp": text.encode() for number, text in enumerate(groups.values())}
-    tree = Tree(tree.root, {**tree.overlay, **written, **units})
-    example = read_example(tree, example.folder, example.arch, options)
-    executables = (
-        Executable(one.name, replace(one.program, sources=(*one.program.sources, *units)))
-        for one in example.executables
-    )
-    return tree, replace(example, executables=tuple(executables))
+    for path in filter(written.__contains__, executable.program.sources):
+        includes = tuple(re.findall(rb"#include.*", written[path]))
+        relative = posixpath.relpath(path, posixpath.dirname(prefix) or ".")
+        groups[includes] = groups.get(includes, "") + f'#include "{relative}"\n'
+    return {f"{prefix}_{number}.cpp": text.encode() for number, text in enumerate(groups.values())}

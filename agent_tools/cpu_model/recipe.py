@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Literal
 
-from agent_tools.cpu_model.examples import Example
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.model import Example
+from agent_tools.workspace.tree import Tree
 
 Shape = Literal["ragged", "aligned"]
 
@@ -68,11 +68,11 @@ class Recipe:
 
 
 def read_recipe(tree: Tree, example: Example, executable: str) -> Recipe:
-    files = tree.files(example.folder)
+    files = example.files
     scripts = {posixpath.basename(path): path for path in files if path.endswith(".py")}
     siblings = [other.name for other in example.executables]
     lines: dict[str, Line] = {}
-    for readme in (path for path in files if re.fullmatch(r"README\w*\.md", path[len(example.folder) + 1 :])):
+    for readme in (path for path in files if re.fullmatch(r"README\w*\.md", posixpath.relpath(path, example.folder))):
         for name, line in _commands(tree.text(readme)):
             lines.setdefault(name, line)
     script = next((name for name in lines if name in scripts), None)

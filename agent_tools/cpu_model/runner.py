@@ -10,14 +10,15 @@ from pathlib import Path
 
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
-from agent_tools.cpu_model.examples import FOLDER, Example, Executable
 from agent_tools.cpu_model.generated import with_options_on
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe, Shape, default_arguments, parameter_names, read_recipe
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.cpu_model.verdict import Judgement, judge, last_words, records, trouble
+from agent_tools.project.layouts import EXAMPLES, PROGRAMS
+from agent_tools.project.model import Example, Executable
 from agent_tools.workspace.cache import scratch_folder
 from agent_tools.workspace.reports import Result, Verdict
+from agent_tools.workspace.tree import Tree, is_inside
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
 _MISSES_A_CORE = re.compile(r"waits for flag|needs a kernel with")
@@ -65,11 +66,13 @@ class Options:
 def run_example(tree: Tree, example: Example, options: Options | None = None) -> ExampleResult:
     """An example passes when all its executables do."""
     options = options or Options()
-    if not example.executables and example.options_off:
+    if example.generators or (example.options_off and not example.executables):
         try:
             tree, example = with_options_on(tree, example, options.limits)
         except BuildFailure as failure:
             return ExampleResult(example.name, failure.verdict, failure.detail, example.arch, [])
+    if example.obstacle:
+        return ExampleResult(example.name, *example.obstacle, example.arch, [])
     runs = [_run_executable(tree, example, executable, options) for executable in example.executables]
     if not runs:
         return ExampleResult(example.name, "untried", "its CMake file declares no executable", example.arch, runs)
@@ -135,21 +138,23 @@ class _Stage:
         self, tree: Tree, example: Example, recipe: Recipe, program: Path, root: Path, options: Options
     ) -> None:
         self.recipe, self.program, self.root, self.options = recipe, program, root, options
-        # Old data must not stand in for what the script fails to make.
-        tree.copy((path for path in tree.files(example.folder) if not recipe.script or path.endswith(".py")), root)
         # An example that is kept elsewhere expects to be run from among the others.
-        self.folder, original = root / FOLDER / example.name, root / example.folder
-        original.mkdir(parents=True, exist_ok=True)
-        if original != self.folder:
-            os.renames(original, self.folder)
+        self.folder, original = root / EXAMPLES / Path(example.name).name, root / example.folder
+        self.folder.mkdir(parents=True)
+        self._home = example.folder
+        # Old data must not stand in for what the script fails to make.
+        for path in (path for path in example.files if not recipe.script or path.endswith(".py")):
+            self._staged(path).parent.mkdir(parents=True, exist_ok=True)
+            self._staged(path).write_bytes(tree.read(path) or b"")
+        if is_inside(example.folder, ".") and not os.path.lexists(original):
             original.parent.mkdir(parents=True, exist_ok=True)
             original.symlink_to(self.folder)
-        for top in {FOLDER, example.folder.partition("/")[0]}:
+        for top in {EXAMPLES, example.folder.partition("/")[0]}:
             if not os.path.lexists(self.folder / top):
                 (self.folder / top).symlink_to(root / top)
-        (root / "output/bin").mkdir(parents=True, exist_ok=True)
-        for name in {example.name, *(executable.name for executable in example.executables)}:
-            (root / "output/bin" / Path(name).name).symlink_to(program)
+        (root / PROGRAMS).mkdir(parents=True, exist_ok=True)
+        for name in {self.folder.name, *(Path(executable.name).name for executable in example.executables)}:
+            (root / PROGRAMS / name).symlink_to(program)
 
     def run(self, arguments: list[str], required: int) -> tuple[Judgement, Outcome | None]:
         if script := self.recipe.script:
@@ -157,7 +162,7 @@ class _Stage:
             if words is None:
                 like = shlex.quote(shlex.join(self.recipe.script_line.values))
                 return Judgement("needs-input", f"say what {script} should get, such as --data-args {like}"), None
-            command = [sys.executable, "-B", "-c", _SEEDED, str((self.root / script).resolve()), *words]
+            command = [sys.executable, "-B", "-c", _SEEDED, str(self._staged(script).resolve()), *words]
             made = self._execute(command)
             if missing := _missing_dependency(made, script):
                 return missing, made
@@ -170,6 +175,9 @@ class _Stage:
         if judgement.verdict == "untried":
             judgement = _missing_dependency(outcome, "its comparison") or judgement
         return judgement, outcome
+
+    def _staged(self, path: str) -> Path:
+        return self.folder / os.path.relpath(path, self._home)
 
     def _execute(self, command: list[str]) -> Outcome:
         environment = {

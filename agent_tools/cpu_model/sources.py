@@ -1,45 +1,15 @@
-"""Gathers the files that some sources include, and turns the device compiler's syntax into plain C++."""
+"""Turns the device compiler's syntax into plain C++."""
 
-import posixpath
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from agent_tools.cpu_model.tree import Tree
-
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]')
 _PLACEMENT = re.compile(rb"(?<!\[)\[\s*(?:host\s*,\s*aicore|aicore\s*,\s*host)\s*\]")
 _LAUNCH = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|<<<([^;]*?)>>>(?=[\s\\]*\()', re.DOTALL)
 _DECLARED_CORES = re.compile(
     rb"(?:(__cube__|__vector__|\(\(ai[cv]\)\))|(?:__mix__|core_ratio)\((\d, *\d)\)\]*)[\w\s]{0,80}?(\w+)\s*\("
 )
 _NAME_BACKWARDS = re.compile(rb"[\s\\]*\w+(?:\s*::(?:\w+)?)*")
-
-
-def gather(tree: Tree, sources: Iterable[str], include_dirs: Sequence[str]) -> dict[str, bytes]:
-    """The sources and all that they might include from the tree, whichever way each `#if` goes."""
-    files: dict[str, bytes] = {}
-    absent: set[str] = set()
-    pending: list[str] = []
-
-    def found(path: str) -> bool:
-        if path not in files and path not in absent:
-            if (data := tree.read(path)) is None:
-                absent.add(path)
-            else:
-                files[path] = data
-                pending.append(path)
-        return path in files
-
-    for source in sources:
-        found(source)
-    while pending:
-        path = pending.pop()
-        for bracket, name in _INCLUDE.findall(files[path]):
-            for folder in [posixpath.dirname(path), *include_dirs] if bracket == b'"' else include_dirs:
-                if found(posixpath.normpath(posixpath.join(folder, name.decode(errors="surrogateescape")))):
-                    break
-    return files
 
 
 def declared_cores(files: Iterable[bytes]) -> dict[bytes, bytes]:

@@ -11,8 +11,8 @@ from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Include, Source
 from agent_tools.cpp.reader import read_source
 from agent_tools.cpp.templates.aliases import Aliases, substitute, template_bindings
-from agent_tools.cpu_model import cmake
 from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS, HEADER_SUFFIXES
+from agent_tools.project.cmake.syntax import parse
 
 _NAME_BYTES = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte in b"_:" else 32 for byte in range(256))
 _USING_NAMESPACE = re.compile(rb"namespace\s+([\w:]+)\s*[;{]")
@@ -54,11 +54,11 @@ class BuildFacts:
 Facts = CodeFacts | PageFacts | BuildFacts
 
 
-def _lists_in(script: str) -> dict[str, list[str]]:
+def _lists_in(script: bytes) -> dict[str, list[str]]:
     """All that a CMake file puts into each variable, under any condition."""
     lists: dict[str, list[str]] = {}
-    for command in cmake.parse(script):
-        match command:
+    for command in parse(script):
+        match command.name, command.words:
             case ("set", [name, *items]) | ("list", ["APPEND", name, *items]):
                 lists.setdefault(name, []).extend(items)
     return lists
@@ -72,7 +72,7 @@ def facts_of(path: str, data: bytes) -> Facts:
     if path.endswith(".md"):
         return page_facts(path, data.decode("utf-8-sig", errors="replace"))
     if not path.endswith(CPP_SUFFIXES):
-        return BuildFacts(_lists_in(data.decode("utf-8-sig", errors="replace")))
+        return BuildFacts(_lists_in(data))
     if is_library_header(path):
         source = read_source(data, bodies=False)
         facts = _names(source.code)

@@ -48,7 +48,7 @@ class Store:
         self.repo = repo
         self.contents = contents
         self._is_fresh = False
-        key = digest(str(repo.root), code_stamp("cpp", "cpu_model", "index"))
+        key = digest(str(repo.root), code_stamp("cpp", "project", "index"))
         self.path = used(cache_dir("index") / f"{key}-{contents.name}.sqlite")
 
     def read(self, query: Callable[[sqlite3.Connection], Answer]) -> Answer:

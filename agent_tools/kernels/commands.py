@@ -3,23 +3,22 @@
 import shlex
 from concurrent.futures import as_completed
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.compiler import find_compiler
-from agent_tools.cpu_model.examples import example_names, find_example, find_examples
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.recipe import Shape
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.examples import choose_examples
 from agent_tools.workspace import progress
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parallel import thread_pool
-from agent_tools.workspace.parameters import Marker
+from agent_tools.workspace.parameters import Marker, Short
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Report, results_table
 from agent_tools.workspace.text import counted
+from agent_tools.workspace.tree import Tree
 
 _KEPT_OUTPUT = 1500
 
@@ -43,6 +42,7 @@ def run(
     example: str | None = None,
     *,
     arguments: Annotated[list[str] | None, Marker.AFTER_DASHES] = None,
+    define: Annotated[list[str] | None, Short("-D")] = None,
     all: bool = False,
     arch: Arch | None = None,
     shape: Shape = "ragged",
@@ -56,10 +56,11 @@ def run(
     pipes, or what the device compiler would reject.
 
     Args:
-        example: its number, name or folder
+        example: its number, name, folder, CMake target or source file
         arguments: the example's own; default: a small shape
+        define: NAME=VALUE, for CMake
         all: every example
-        arch: default: the one that CMake lists it for
+        arch: default: the one that it is meant for
         shape: the default shape's kind
         data_args: for its data script; default: matched to the arguments
         timeout: seconds for each run
@@ -80,12 +81,7 @@ def run(
         raise UserError(f"--data-args cannot be split into words ({error}); check its quotes") from error
 
     tree = Tree(repo.root)
-    if example is None and example_names(tree):
-        examples = [found for found in find_examples(tree) if arch in (None, found.arch)]
-    else:
-        here = Path(example or "").resolve()
-        in_checkout = example and here.is_relative_to(repo.root) and (here / "CMakeLists.txt").is_file()
-        examples = [find_example(tree, here.relative_to(repo.root).as_posix() if in_checkout else example or "", arch)]
+    examples = choose_examples(repo, example, arch, define)
     find_compiler()
     options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory))
     with thread_pool() as pool:

@@ -40,12 +40,9 @@ class Target:
 
 
 def example_names(repo: Repo) -> list[str]:
-    from agent_tools.cpu_model import examples
-    from agent_tools.cpu_model.tree import Tree
+    from agent_tools.project.examples import choose_examples
 
-    if names := examples.example_names(Tree(repo.root)):
-        return names
-    raise UserError(f"{repo.root} has no examples/NN_name/CMakeLists.txt; run this in a CATLASS checkout")
+    return [example.name for example in choose_examples(repo, None, None, None)]
 
 
 def find_targets(repo: Repo, typed: str | None, spec_text: str | None = None) -> list[Target]:
@@ -74,10 +71,9 @@ def _may_mean(typed: str | None, given: dict[str, Any]) -> bool:
 
 
 def _read(repo: Repo, typed: str, given: dict[str, Any]) -> list[Target]:
-    from agent_tools.cpu_model.examples import find_example
-    from agent_tools.cpu_model.tree import Tree
+    from agent_tools.project.examples import choose_examples
 
-    example = find_example(Tree(repo.root), repo.relative(typed) if "/" in typed or typed == "." else typed)
+    [example] = choose_examples(repo, typed, None, None)
     targets = [
         Target(
             example.folder,

@@ -12,11 +12,11 @@ from typing import cast
 import numpy as np
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.cpu_model.build import Program, build
+from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import explain
 from agent_tools.cpu_model.process import Limits, execute
 from agent_tools.cpu_model.toolchain import INCLUDE
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.model import Program
 from agent_tools.tile import calls, tags
 from agent_tools.tile.branches import Branch, marks
 from agent_tools.tile.catalog import Catalog
@@ -26,6 +26,7 @@ from agent_tools.tile.shapes import Frame, Shape
 from agent_tools.tile.traces import Trace
 from agent_tools.tile.variants import Variant
 from agent_tools.workspace.changes import Edit, splice
+from agent_tools.workspace.tree import Tree
 
 TEMPLATES = Path(__file__).with_name("templates")
 _SOURCE, _HEADER = "tile-check/calls.cpp", "tile-check/driver.h"

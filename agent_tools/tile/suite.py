@@ -13,12 +13,12 @@ from pathlib import Path, PurePosixPath
 from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.process import Limits, Outcome, execute
-from agent_tools.cpu_model.sources import gather
 from agent_tools.cpu_model.toolchain import run_compiler
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.includes import gather
 from agent_tools.workspace.cache import digest, keep, recall
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import Tree
 
 ROOT = "tests/unittest"
 STUBS = f"{ROOT}/stub"

@@ -12,6 +12,12 @@ class Marker(Enum):
     AFTER_DASHES = auto()
 
 
+class Short(NamedTuple):
+    """In a shell, a second name for the option."""
+
+    flag: str
+
+
 class FromFile(NamedTuple):
     """In a shell the value is read from a file (`-` is standard input); over MCP it is passed as it is."""
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 
-from agent_tools.cpu_model.build import Program, build
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.cpu_model.build import build
+from agent_tools.project.model import Program
+from agent_tools.workspace.tree import Tree
 
 BF16, E4M3, E5M2 = ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2
 ARCHS = ["2201", "3510"]

@@ -70,6 +70,7 @@ def test_sources_that_an_option_generates_are_generated_outside_the_checkout(toy
         file(GLOB SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/made_*.cpp)
         add_library(made SHARED ${SOURCES})
         add_executable(01_other main.cpp)
+        target_link_libraries(01_other PRIVATE made)
     endif()"""
     files = small_example("out.SetValue(0, 6);", "0", before="int Six(); expected[0] = Six();")
     generator = "open('made_six.cpp', 'w').write('int Six() { return 6; }')"

@@ -10,8 +10,6 @@ from agent_tools.checks.checker import Checker, Settings
 from agent_tools.checks.fixing import fix_all
 from agent_tools.checks.store import Store
 from agent_tools.checks.tree import Tree as Pages
-from agent_tools.cpu_model.examples import find_example
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.glossary.glossary import load_glossary
 from agent_tools.markdown.links import relative_path, resolve
 from agent_tools.markdown.twins import english_names, is_named_english
@@ -20,8 +18,11 @@ from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.migration.rewrite.policies import respell, with_new_tag
 from agent_tools.migration.verify.device import build_options, device_commands
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.examples import find_example
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.text import line_at, newline_of
+from agent_tools.workspace.tree import Tree
 
 _NOTES = {
     "README.md": "本样例由{original}迁移而来，运行于Ascend 950，编译时需添加`{option}`。",
@@ -37,7 +38,7 @@ def readmes(assessment: Assessment, renaming: Renaming, sources: dict[str, bytes
     """Design notes stay with the A2 example, and links lead there."""
     library, example = assessment.library, assessment.example
     pages = {name: library.read(f"{example.path}/{name}") for name in _NOTES}
-    options = build_options(find_example(Tree(library.repo.root), example.name))
+    options = build_options(find_example(Checkout(Tree(library.repo.root)), example.name))
     adapted = {
         name: _with_options(_adapted(assessment, renaming, name, data), renaming, options)
         for name, data in pages.items()

@@ -6,11 +6,13 @@ import posixpath
 import shlex
 from collections.abc import Mapping, Sequence
 
-from agent_tools.cpu_model.examples import Example, find_example
 from agent_tools.cpu_model.recipe import read_recipe
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.migration.analysis.library import NEW_ARCH, Library
 from agent_tools.migration.reports import Trial
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.examples import find_example
+from agent_tools.project.model import Example
+from agent_tools.workspace.tree import Tree
 
 
 def build_options(example: Example) -> str:
@@ -22,7 +24,7 @@ def build_options(example: Example) -> str:
 def device_commands(library: Library, files: Mapping[str, bytes], name: str, tried: Sequence[Trial] = ()) -> list[str]:
     """Each is typed at the root of the checkout. Data paths are relative, so folders follow the README's."""
     tree = Tree(library.repo.root, files)
-    example = find_example(tree, name, "3510")
+    example = find_example(Checkout(tree), name, "3510")
     readme = tree.text(f"{example.folder}/README.md") + tree.text(f"{example.folder}/README_en.md")
 
     def typed(folder: str, program: list[str], arguments: Sequence[str]) -> str:

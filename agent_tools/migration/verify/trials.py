@@ -7,17 +7,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from agent_tools.cpu_model.examples import Example, find_example, find_examples
 from agent_tools.cpu_model.recipe import Shape
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.analysis.missing import from_compiler
 from agent_tools.migration.analysis.survey import obstacles
 from agent_tools.migration.reports import Migration, Trial
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.examples import find_example, find_examples
+from agent_tools.project.model import Example
 from agent_tools.workspace import progress
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.reports import Result
+from agent_tools.workspace.tree import Tree
 
 SHARED_HOST_CODE = "examples/common"
 _FRACTAL = 16
@@ -35,7 +37,7 @@ def judge(library: Library, files: Mapping[str, bytes], name: str, result: Migra
         result.verdict, result.detail = "fail", f"the contract is broken: {result.breaches[0]}"
         return
     tree = Tree(library.repo.root, files)
-    example = find_example(tree, name, "3510")
+    example = find_example(Checkout(tree), name, "3510")
     result.runs, kinds = [], set()
     for shape in _SHAPES:
         run = run_example(tree, example, Options(shape=shape))
@@ -69,7 +71,7 @@ def _explain(library: Library, run: ExampleResult, shape: Shape, result: Migrati
     result.verdict, result.detail = run.verdict, run.detail
     if run.verdict == "fail":
         tree = Tree(library.repo.root)
-        original = run_example(tree, find_example(tree, result.name), Options(shape=shape))
+        original = run_example(tree, find_example(Checkout(tree), result.name), Options(shape=shape))
         result.runs.append(_trial(f"{result.name}, {shape}", original))
         if original.verdict != "pass":
             result.detail += f"; the A2 example does not pass at this shape either ({original.verdict})"
@@ -85,7 +87,9 @@ def rerun_users(
     edited = {*before, *after}
     users = {example.name for example in library.examples if edited & library.include_chains(example.sources).keys()}
     old, new = Tree(library.repo.root, before), Tree(library.repo.root, after)
-    examples = [example for example in find_examples(new) if example.name in users.difference(but)] if users else []
+    examples = (
+        [example for example in find_examples(Checkout(new)) if example.name in users.difference(but)] if users else []
+    )
 
     def rerun(example: Example) -> tuple[Result, bool]:
         run = run_example(new, example)

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import cast
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.cpu_model.build import KernelType, Program, build
+from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.running import Job, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
+from agent_tools.project.model import KernelType, Program
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import Tree
 
 # The extension's files appear under this name, so that a build does not depend on where they are written.
 _PLACE = "extension"

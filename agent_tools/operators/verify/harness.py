@@ -17,9 +17,10 @@ from typing import Any, NoReturn
 import pytest
 import torch
 
-from agent_tools.cpu_model.build import KernelType, build
+from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.verify.running import ANSWER, Job, Optest
+from agent_tools.project.model import KernelType
 
 _SOC_NAMES = {"2201": "Ascend910B4", "3510": "Ascend950PR"}
 # In the order of optest's JitKernelType.

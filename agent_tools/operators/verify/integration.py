@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.cpu_model import tree as host
-from agent_tools.cpu_model.build import KernelType, Program, build
+from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.optest.chain import Chain, Integration
 from agent_tools.operators.optest.tree import FOLDER, REGISTRY, Tree
@@ -18,6 +17,8 @@ from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.targets import Target
 from agent_tools.operators.verify.running import Job, Optest, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
+from agent_tools.project.model import KernelType, Program
+from agent_tools.workspace import tree as host
 
 # What optest installs for its JIT compiler.
 _KERNEL_INCLUDES = ("include", f"{FOLDER}/include", f"{FOLDER}/kernels", f"{FOLDER}/kernels/common")

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import agent_tools
-from agent_tools.cpu_model.build import Program
 from agent_tools.cpu_model.process import Limits, Outcome, execute
-from agent_tools.cpu_model.tree import Tree
 from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
 from agent_tools.operators.report import OperatorResult
+from agent_tools.project.model import Program
 from agent_tools.workspace.text import counted
+from agent_tools.workspace.tree import Tree
 
 # Long enough for the JIT builds that happen inside a test.
 _LIMITS = Limits(seconds=1200)

@@ -14,10 +14,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from agent_tools.cpu_model.compiler import Compiler, find_compiler
-from agent_tools.cpu_model.sources import gather
 from agent_tools.cpu_model.toolchain import INCLUDE, model_digest, run_compiler
-from agent_tools.cpu_model.tree import Tree
+from agent_tools.project.includes import gather
 from agent_tools.workspace.cache import digest, grew, made, scratch_folder
+from agent_tools.workspace.tree import Tree
 
 STAND_INS = Path(__file__).with_name("stand_ins")
 _NPU_HEADERS = (

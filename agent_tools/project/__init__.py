@@ -1,0 +1,1 @@
+"""What a checkout holds: libraries, examples, CMake targets and include paths."""

@@ -1,0 +1,86 @@
+"""A checkout's libraries and CMake projects, each read once."""
+
+import posixpath
+import threading
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from agent_tools.project.cmake.script import Folder, Script
+from agent_tools.project.cmake.syntax import BUILD_FILE, parse
+from agent_tools.project.layouts import VENDOR_FOLDERS, Layout
+from agent_tools.project.libraries import Library, find_libraries
+from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
+
+
+class Checkout:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._scripts: dict[tuple[str, ...], Script] = {}
+        self._one_reader = threading.Lock()
+
+    @cached_property
+    def libraries(self) -> list[Library]:
+        """The checkout itself first."""
+        return find_libraries(self.tree)
+
+    def library(self, layout: Layout) -> Library | None:
+        return next((library for library in self.libraries if library.layout == layout), None)
+
+    def owner(self, path: str) -> Library:
+        """The library that a path belongs to, or else the checkout itself."""
+        return next((library for library in self.libraries[1:] if is_inside(path, library.root)), self.libraries[0])
+
+    @cached_property
+    def include_dirs(self) -> tuple[str, ...]:
+        """Where any program may find the libraries, even if its CMake file finds them in a way that we cannot see."""
+        wanted = (one.paths(*one.layout.host_code, *one.layout.include_dirs) for one in self.libraries)
+        return tuple(folder for folders in wanted for folder in folders if self.tree.is_folder(folder))
+
+    def own_files(self, folder: str) -> list[str]:
+        """The files below a folder, without other people's code, hidden folders and what a build has left."""
+        others = {path for one in self.libraries for path in one.paths(".", *one.layout.not_examples)}
+
+        def skips(path: str) -> bool:
+            name = posixpath.basename(path)
+            is_foreign = path in others or name in VENDOR_FOLDERS or name.startswith((".", "__pycache__"))
+            return is_foreign or self.tree.is_file(f"{path}/CMakeCache.txt") or self.tree.is_file(f"{path}/pyvenv.cfg")
+
+        return self.tree.files(folder, skips)
+
+    def configure(self, folder: str, given: Mapping[str, str]) -> tuple[Script, Folder]:
+        """Runs the CMake project around a folder."""
+        top = self._top(folder)
+        with self._one_reader:
+            key = (top, *(f"{name}={value}" for name, value in sorted(given.items())))
+            if key not in self._scripts:
+                self._scripts[key] = Script(self.tree, top, given, lambda path: self._is_read(top, path))
+            script = self._scripts[key]
+            if folder not in script.folders:
+                parent = next(script.folders[path] for path in self._parents(folder) if path in script.folders)
+                script.add(folder, parent).is_listed = False
+            return script, script.folders[folder]
+
+    def _is_read(self, top: str, folder: str) -> bool:
+        """Another library's own build declares nothing that its users need, and is long."""
+        return self.owner(folder) == self.owner(top) and self.tree.is_file(joined(folder, BUILD_FILE))
+
+    def _top(self, folder: str) -> str:
+        """The outermost folder whose CMake project this one is a part of."""
+        parent = next(self._parents(folder), None)
+        if parent is None:
+            return folder
+        stands_alone = any(command.name == "project" for command in parse(self.build_file(folder)))
+        is_added = posixpath.basename(folder).encode(errors="surrogateescape") in self.build_file(parent)
+        return folder if stands_alone and not is_added else self._top(parent)
+
+    def _parents(self, folder: str) -> Iterator[str]:
+        """The folders with a CMake file that might add this one. Experimental examples are built among the others."""
+        library = self.owner(folder)
+        usual, *others = library.paths(*library.layout.example_folders)
+        while folder != library.root and posixpath.basename(folder) not in ("", ".."):
+            folder = usual if folder in others else folder_of(folder)
+            if self.tree.is_file(joined(folder, BUILD_FILE)):
+                yield folder
+
+    def build_file(self, folder: str) -> bytes:
+        return self.tree.read(joined(folder, BUILD_FILE)) or b""

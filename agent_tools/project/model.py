@@ -1,0 +1,58 @@
+"""An example, and the programs that it builds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from agent_tools.cpp.architectures import Arch
+from agent_tools.project.layouts import HEADERS
+from agent_tools.workspace.reports import Verdict
+
+KernelType = Literal["cube", "vec", "mix"]
+
+
+@dataclass(frozen=True)
+class Program:
+    """What to build. Sources and include folders are paths in the tree; `flags` go to the compiler as they are."""
+
+    sources: tuple[str, ...]
+    arch: Arch
+    kernel_type: KernelType = "cube"
+    include_dirs: tuple[str, ...] = (HEADERS,)
+    defines: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    shared: bool = False
+    optimize: bool = False  # the host code; it pays where that computes a reference
+
+
+@dataclass(frozen=True)
+class Executable:
+    name: str
+    program: Program
+    device_options: tuple[str, ...] = ()  # what CMake gives the device compiler, such as --enable-simt
+
+
+class Obstacle(NamedTuple):
+    """Why an example cannot be built as it was asked for."""
+
+    verdict: Verdict
+    detail: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """A folder or a CMake target that builds a kernel, or a single source file."""
+
+    name: str
+    folder: str
+    arch: Arch  # the one that it was read for
+    archs: tuple[Arch, ...]  # those that it is meant for
+    files: tuple[str, ...]  # its own: sources, scripts, pages and data
+    executables: tuple[Executable, ...] = ()
+    obstacle: Obstacle | None = None
+    given: Mapping[str, str] = field(default_factory=dict)  # the `-D` options that it was read with
+    settable: Mapping[str, str] = field(default_factory=dict)  # the variables that its CMake file reads, with help
+    options_off: tuple[str, ...] = ()  # CMake options, which may hide further executables
+    generators: tuple[tuple[str, str], ...] = ()  # a Python script that CMake runs, and the folder that it runs in
+    unread: tuple[str, ...] = ()  # the commands of its CMake file that we do not know

@@ -1,0 +1,147 @@
+"""Reads one example: which architectures it is for, and what it builds."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import cast
+
+from agent_tools.cpp.architectures import ARCHS, Arch
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.cmake.script import Folder
+from agent_tools.project.cmake.syntax import BUILD_FILE
+from agent_tools.project.cmake.targets import SOURCE_SUFFIXES, Target, Usage
+from agent_tools.project.layouts import OPERATOR_KERNEL, arch_variables
+from agent_tools.project.model import Example, Executable, KernelType, Obstacle, Program
+from agent_tools.workspace.tree import folder_of, joined
+
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".cuh", ".inc")
+CPP_SUFFIXES = (*HEADER_SUFFIXES, *SOURCE_SUFFIXES)
+
+_ARCH_WORD = re.compile(r"(?:dav-|CATLASS_ARCH=)([a-z]?\d{3,4})")
+_OLDER_NAMES = {"c220": "2201", "c310": "3510"}
+_ARCH_CHOICE = "CMAKE_ASC_ARCHITECTURES"
+# The CPU model defines the first two itself, and uses the machine's C++ library as it is.
+_NOT_PASSED_ON = ("CATLASS_ARCH", "__NPU_ARCH__", "_GLIBCXX_USE_CXX11_ABI")
+_TOOLKIT_HEADERS = ("kernel_operator.h", "acl/acl.h")
+
+
+def read_example(
+    checkout: Checkout, path: str, arch: Arch | None = None, given: Mapping[str, str] | None = None
+) -> Example:
+    """A folder or a source file. `arch` replaces the one that it is meant for, and `given` is what `-D` sets."""
+    given = given or {}
+    arch = arch or next(iter(_modelled(_archs_in(f"{name}={value}" for name, value in given.items()))), None)
+    if checkout.tree.is_file(path):
+        return _single_file(checkout, path, arch, given)
+    files = tuple(checkout.own_files(path))
+    name = posixpath.basename(joined(checkout.tree.root.as_posix(), path))
+    if checkout.tree.is_folder(joined(path, OPERATOR_KERNEL)):
+        why = f"an operator project: CANN's framework (aclnn) launches {OPERATOR_KERNEL}/, and the CPU model lacks it"
+        return Example(name, path, arch or ARCHS[0], ARCHS, files, obstacle=Obstacle("not-modelled", why))
+    named = _archs_meant(checkout, path, files, given)
+    if not (archs := _modelled(named)) and not arch:
+        obstacle = Obstacle("not-modelled", f"the CPU model lacks the architecture dav-{named[0]}")
+        return Example(name, path, ARCHS[0], (), files, obstacle=obstacle)
+    return _with_targets(checkout, Example(name, path, arch or archs[0], archs, files, given=given))
+
+
+def _with_targets(checkout: Checkout, example: Example) -> Example:
+    script, folder = checkout.configure(example.folder, {**example.given, **arch_variables(example.arch)})
+    targets = script.targets.by_folder.get(example.folder, [])
+    # An option that CMake does not read is for the sources.
+    macros = [f"{name}={value}" for name, value in example.given.items() if not _reads(script.folders.values(), name)]
+    executables = tuple(
+        _executable(checkout, target, script.targets.whole(target) + Usage(defines=macros), example.arch)
+        for target in targets
+        if target.is_executable
+    )
+    return replace(
+        example,
+        executables=executables,
+        obstacle=_obstacle(folder, targets),
+        settable=folder.settable,
+        options_off=tuple(folder.options_off),
+        generators=tuple(folder.generators),
+        unread=tuple(dict.fromkeys(folder.unread)),
+    )
+
+
+def _reads(folders: Iterable[Folder], name: str) -> bool:
+    return name.startswith("CMAKE_") or any(name in folder.settable for folder in folders)
+
+
+def _obstacle(folder: Folder, targets: list[Target]) -> Obstacle | None:
+    file = joined(folder.path, BUILD_FILE)
+    if folder.refusal:
+        return Obstacle("needs-input", f"{file} stops with: {folder.refusal.rstrip('.')}; give options with -D")
+    empty = [target.name for target in targets if target.is_executable and not target.own.sources]
+    if folder.unread and (empty or not any(target.is_executable for target in targets)):
+        return Obstacle("not-modelled", f"{file} uses CMake that we cannot read: {folder.unread[0]}")
+    if empty:
+        return Obstacle("not-modelled", f"we cannot tell from {file} which sources {empty[0]} has")
+    if targets and not any(target.is_executable for target in targets):
+        return Obstacle("not-modelled", f"it builds the library {targets[0].name}, and no program that calls it")
+    return None
+
+
+def _executable(checkout: Checkout, target: Target, usage: Usage, arch: Arch) -> Executable:
+    tree = checkout.tree
+    # The toolkit's own headers would hide the model's.
+    folders = (
+        folder
+        for folder in usage.include_dirs
+        if tree.is_folder(folder) and not any(tree.is_file(joined(folder, name)) for name in _TOOLKIT_HEADERS)
+    )
+    narrowed = re.search(r"dav-\w+-(cube|vec)\b", " ".join(usage.options))
+    program = Program(
+        sources=tuple(usage.sources),
+        arch=arch,
+        kernel_type=cast(KernelType, narrowed[1] if narrowed else target.kernel_type),
+        include_dirs=tuple(dict.fromkeys([*folders, *checkout.include_dirs])),
+        defines=tuple(define for define in usage.defines if define.partition("=")[0] not in _NOT_PASSED_ON),
+        optimize=True,
+    )
+    return Executable(target.name, program, tuple(option for option in usage.options if option.startswith("--")))
+
+
+def _single_file(checkout: Checkout, path: str, arch: Arch | None, given: Mapping[str, str]) -> Example:
+    name, folder = posixpath.splitext(posixpath.basename(path))[0], folder_of(path)
+    archs = _modelled(_by_tags(checkout, [path], list(ARCHS)))
+    usage = Usage([path], defines=[f"{name}={value}" for name, value in given.items() if not _reads((), name)])
+    executable = _executable(checkout, Target(name, folder, True, usage), usage, arch or archs[0])
+    files = checkout.tree.files(folder, lambda below: below != joined(folder, "scripts"))
+    return Example(name, folder, arch or archs[0], archs, tuple(files), (executable,), given=given)
+
+
+def _archs_meant(checkout: Checkout, path: str, files: Iterable[str], given: Mapping[str, str]) -> list[str]:
+    """The usual one first. The CMake file may offer a choice, fix one, or be added only to the build for one."""
+    _, default = checkout.configure(path, given)
+    if default.settable.get(_ARCH_CHOICE) and (
+        offered := _archs_in([default.variables.get(_ARCH_CHOICE, ""), default.settable[_ARCH_CHOICE]])
+    ):
+        return offered
+    listed, fixed = [], []
+    for arch in ARCHS:
+        script, folder = checkout.configure(path, {**given, **arch_variables(arch)})
+        listed += [arch] * (folder.is_listed and (not folder.refusal or bool(default.refusal)))
+        for target in script.targets.by_folder.get(path, ()):
+            fixed += (_archs_in(target.own.defines) or _archs_in((target.inherited + target.own).options))[-1:]
+    if len(set(fixed)) == 1:
+        return fixed[:1]
+    return _by_tags(checkout, files, list(listed or ARCHS))
+
+
+def _by_tags(checkout: Checkout, files: Iterable[str], archs: list[str]) -> list[str]:
+    if len(archs) == 1:
+        return archs
+    code = b"".join(checkout.tree.read(path) or b"" for path in files if path.endswith(CPP_SUFFIXES))
+    return ["3510"] if b"Ascend950" in code else ["2201"] if b"AtlasA2" in code else archs
+
+
+def _archs_in(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(_OLDER_NAMES.get(name, name) for name in _ARCH_WORD.findall(" ".join(words))))
+
+
+def _modelled(archs: Iterable[str]) -> tuple[Arch, ...]:
+    return tuple(arch for arch in archs if arch in ARCHS)
