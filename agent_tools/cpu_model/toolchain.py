@@ -14,8 +14,11 @@ INCLUDE = Path(__file__).with_name("include")
 RUNTIME = Path(__file__).with_name("runtime")
 
 # Floating-point contraction is off so that a result does not depend on the machine. zig turns sanitizers and
-# debug information on unless told otherwise.
-COMMON_FLAGS = ("-std=c++17", "-fPIC", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-sanitize=all", "-g0", "-w")
+# debug information on unless told otherwise. Frame pointers give the calls that led to an instruction.
+COMMON_FLAGS = (
+    *("-std=c++17", "-fPIC", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-sanitize=all", "-g0", "-w"),
+    "-fno-omit-frame-pointer",
+)
 _COMPILER_LIMITS = Limits(seconds=900, megabytes=16384)
 
 

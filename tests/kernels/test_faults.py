@@ -45,7 +45,7 @@ FAULTS = {
     "a dropped WaitFlag": (
         "WaitFlag<HardEvent::MTE2_MTE1>(0);",
         "",
-        f"{line_of('SetFlag<Hard')}: SetFlag on cube core 0: event MTE2_MTE1 0 is still set",
+        f"{line_of('SetFlag<Hard')}: SetFlag on cube core 0: sets event MTE2_MTE1 0 again",
     ),
     "a dropped cross-core flag": (
         "CrossCoreSetFlag<2, PIPE_FIX>(3);",

@@ -5,10 +5,16 @@
 #pragma clang optimize off
 #include "core/report.cpp"
 #include "core/scheduler.cpp"
+#include "core/findings.cpp"
+#include "core/hangs.cpp"
 #include "core/sync.cpp"
+#include "core/flags.cpp"
 #include "core/traps.cpp"
 #pragma clang optimize on
 
+#include "core/origins.cpp"
+#include "core/pipes.cpp"
+#include "core/unit_flags.cpp"
 #include "core/numbers.cpp"
 #include "core/global_memory.cpp"
 #include "core/local_memory.cpp"

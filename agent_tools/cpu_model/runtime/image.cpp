@@ -54,7 +54,6 @@ void to_columns(const Call& call, Ref dst, Ref src, const Window& window)
         filter_positions(map.width + map.pad[0] + map.pad[1], window.filter_w, window.dilation_w, window.stride_w);
     int64_t down =
         filter_positions(map.height + map.pad[2] + map.pad[3], window.filter_h, window.dilation_h, window.stride_h);
-    Unfolded unfolded = {src, window, map, across, across * down};
 
     // In the destination, a line is a row of A or a column of B, and depth is the direction of the product's K.
     int64_t c0 = per_block(src.type), bits = bits_of(src.type), groups = ceil_div(window.k_length, c0);
@@ -64,22 +63,26 @@ void to_columns(const Call& call, Ref dst, Ref src, const Window& window)
     if (!right && chip.arch == 2201)
         line_step = transposed ? round_up(window.m_length, ROWS) / c0 : groups, depth_step = 1;
 
-    uint8_t padding[BLOCK];
-    fill_elements(padding, BLOCK, registers.load_padding, bits);
-    for (int64_t row = 0; row < (transposed ? depth_fractals * c0 : line_fractals * ROWS); ++row) {
-        for (int64_t group = 0; group < groups; ++group) {
-            const uint8_t* block = unfolded.block(window.m_start + row, window.k_start / c0 + group);
-            if (!block) block = padding;
-            if (!transposed) {
-                store(dst, (row / ROWS * line_step + group * depth_step) * FRACTAL + row % ROWS * BLOCK, block, BLOCK);
-                continue;
-            }
-            for (int64_t i = 0, line = group * c0; i < c0 && line < line_fractals * ROWS; ++i, ++line) {
-                int64_t place = (line / ROWS * line_step + row / c0 * depth_step) * FRACTAL + line % ROWS * BLOCK;
-                copy_element(write(dst, place + row % c0 * bits / 8, bits / 8), 0, block, i, bits);
+    submit(PIPE_MTE1, {dst, src, line_fractals * depth_fractals, FRACTAL}, [=] {
+        Unfolded unfolded = {src, window, map, across, across * down};
+        uint8_t padding[BLOCK];
+        fill_elements(padding, BLOCK, issued().load_padding, bits);
+        for (int64_t row = 0; row < (transposed ? depth_fractals * c0 : line_fractals * ROWS); ++row) {
+            for (int64_t group = 0; group < groups; ++group) {
+                const uint8_t* block = unfolded.block(window.m_start + row, window.k_start / c0 + group);
+                if (!block) block = padding;
+                if (!transposed) {
+                    store(dst, (row / ROWS * line_step + group * depth_step) * FRACTAL + row % ROWS * BLOCK, block,
+                          BLOCK);
+                    continue;
+                }
+                for (int64_t i = 0, line = group * c0; i < c0 && line < line_fractals * ROWS; ++i, ++line) {
+                    int64_t place = (line / ROWS * line_step + row / c0 * depth_step) * FRACTAL + line % ROWS * BLOCK;
+                    copy_element(write(dst, place + row % c0 * bits / 8, bits / 8), 0, block, i, bits);
+                }
             }
         }
-    }
+    });
 }
 
 } // namespace cpu_model::image

@@ -38,7 +38,7 @@ Register filled(uint64_t bits, int element_bytes)
 
 void load(const Call& call, int distribution, Register& dst, Register* odd, const void* src)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int spread = distribution & ~0xf, size = distribution & 0xf, bits = size * 8, lanes = BYTES / size;
     int widening = spread == WIDENED_4 ? 4 : spread == WIDENED || spread == TWICE ? 2 : 1;
     int64_t bytes = spread == FIRST                                    ? size
@@ -63,7 +63,7 @@ void load(const Call& call, int distribution, Register& dst, Register* odd, cons
 
 void load_mask(const Call& call, int distribution, Predicate& dst, const void* src)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int64_t bits = distribution == TWICE ? BYTES / 2 : distribution == EVERY_OTHER ? 2 * BYTES : BYTES;
     const uint8_t* data = read(in_ub(src, lesser(bits / 8, BLOCK)), 0, bits / 8);
     for (int i = 0; i < BYTES; ++i) dst.on[i] = data[i * bits / BYTES / 8] >> i * bits / BYTES % 8 & 1;
@@ -71,13 +71,13 @@ void load_mask(const Call& call, int distribution, Predicate& dst, const void* s
 
 void load_unaligned(const Call& call, Register& dst, const void* src)
 {
-    if (issue(call, VECTOR)) memcpy(dst.bytes, read(in_ub(src, 1), 0, BYTES), BYTES);
+    if (issue_in_place(call, PIPE_V, {})) memcpy(dst.bytes, read(in_ub(src, 1), 0, BYTES), BYTES);
 }
 
 void store(const Call& call, int distribution, void* dst, const Register& src, const Register* odd,
            const Predicate& mask)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int spread = distribution & ~0xf, size = distribution & 0xf;
     if ((spread == TWO_REGISTERS) != (odd != nullptr)) fault("this distribution takes another number of registers");
     Ref ub = in_ub(dst, spread == FIRST ? size : BLOCK);
@@ -96,7 +96,7 @@ void store(const Call& call, int distribution, void* dst, const Register& src, c
 void store_blocks(const Call& call, int element_bytes, void* dst, const Register& src, int64_t stride,
                   const Predicate& mask)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     Ref ub = in_ub(dst, BLOCK);
     for (int at = 0; at < BYTES; at += element_bytes)
         if (mask.on[at])
@@ -106,7 +106,7 @@ void store_blocks(const Call& call, int element_bytes, void* dst, const Register
 // With no source, this only writes what is held back.
 void store_unaligned(const Call& call, void* dst, const Register* src, int64_t bytes, Remainder& held)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     require_range("the number of bytes", bytes, 0, BYTES);
     if (held.count) memcpy(write(in_ub(held.address, 1), 0, held.count), held.bytes, held.count);
     held.count = 0;
@@ -122,7 +122,7 @@ void store_unaligned(const Call& call, void* dst, const Register* src, int64_t b
 void compute(const Call& call, Op op, DType type, Register& dst, const Register& a, const Register& b,
              const Predicate& mask, bool merge)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int size = bytes_of(type), bits = size * 8;
     for (int lane = 0; lane < BYTES / size; ++lane) {
         uint64_t old = get_bits(dst.bytes, lane, bits), result = merge ? old : 0;
@@ -135,7 +135,7 @@ void compute(const Call& call, Op op, DType type, Register& dst, const Register&
 void compare(const Call& call, AscendC::CMPMODE mode, DType type, Predicate& dst, const Register& a, const Register& b,
              const Predicate& mask)
 {
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int size = bytes_of(type), bits = size * 8;
     for (int at = 0; at < BYTES; ++at)
         dst.on[at] = at % size == 0 && mask.on[at] &&
@@ -148,7 +148,7 @@ void cast(const Call& call, DType to, DType from, Register& dst, const Register&
           AscendC::Reg::CastTrait trait)
 {
     using namespace AscendC::Reg;
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     int widest = bits_of(to) > bits_of(from) ? bits_of(to) : bits_of(from),
         narrowest = lesser(bits_of(to), bits_of(from));
     int pair = narrowest == 4 ? 2 : 1, ratio = widest / narrowest;
@@ -173,7 +173,7 @@ void reduce(const Call& call, AscendC::Reg::ReduceType kind, DType type, Registe
             const Predicate& mask, bool each_block)
 {
     using AscendC::Reg::ReduceType;
-    if (!issue(call, VECTOR)) return;
+    if (!issue_in_place(call, PIPE_V, {})) return;
     Op op = kind == ReduceType::SUM ? Op::Add : kind == ReduceType::MAX ? Op::Max : Op::Min;
     int size = bytes_of(type), bits = size * 8, lanes = BYTES / size, group = each_block ? BLOCK / size : lanes;
     uint64_t values[BYTES];

@@ -14,23 +14,14 @@
 namespace cpu_model {
 
 constexpr int64_t BLOCK = 32, FRACTAL = 512, ROWS = 16; // a fractal is 16 rows of one block
-constexpr int SPACES = int(Space::Unset), PIPES = 8, EVENT_IDS = 8, FLAG_IDS = 32;
+constexpr int SPACES = int(Space::Unset);
 
 // Local memory starts as all ones: NaN in every float type, so that a result that depends on it shows.
 constexpr int POISON = 0xff;
 
 enum Unit { CUBE = 1, VECTOR = 2, EITHER = CUBE | VECTOR };
 
-struct Signal {
-    int pending;
-    Call sender;
-};
-
-// An instruction that stands behind a wait in the pipe that loads from GM.
-struct Postponed {
-    void (*run)(Postponed* self);
-    Postponed* next;
-};
+struct Pipes;
 
 struct Core {
     int units;
@@ -38,20 +29,9 @@ struct Core {
     Core* cube;       // of the same block; null in a kernel that has none
     Core* vectors[2]; // likewise
     uint8_t* memory[SPACES];
-    int64_t reserved[SPACES];
-    Registers registers;
-    Call call; // the instruction now running, or the last one
-
-    Signal events[PIPES][PIPES][EVENT_IDS];
-    Signal* stalled_on; // the event that the loading pipe waits for, if the program sets it only later
-    Call stalled_at;
-    Postponed* postponed;
-    int flags[2][FLAG_IDS];    // signals to be consumed; [1] is for mode 4
-    int arrivals[3][FLAG_IDS]; // signals of each mode that still wait for the other cores' signals
-    int lock_holders[FLAG_IDS];
-    const int* awaited;
-    int awaited_id;
-    bool finished;
+    Registers registers; // as the program has set them so far; an instruction's body uses issued()
+    Call call;           // the instruction now issued or running, or the last one
+    Pipes* pipes;
 };
 
 struct Chip {
@@ -60,6 +40,8 @@ struct Chip {
     int count;
     Core* running;
     bool foreign_memory; // memory that nobody declared is used unchecked
+    bool checks_order;   // not for a piece of a kernel, whose caller would do the synchronization
+    bool auto_sync;      // whether the device compiler would add the synchronization that it can
     AccessHook hook;
 };
 
@@ -75,23 +57,42 @@ constexpr int route(Space from, Space to) { return int(from) * 16 + int(to); }
 const char* name_of(Space space);
 const char* name_of(DType type);
 
+// What an instruction moves or computes, for those who watch it and do not run it.
+struct Work {
+    Ref dst, src;
+    int64_t pieces, piece_bytes; // rows, fractals or repeats
+    int64_t operations;
+    int unit_flag;
+    uint64_t guarded[4]; // the fractals of L0C that the unit flag applies to
+
+    void guard(int64_t address, int64_t bytes);
+};
+
 // Begins an instruction. As on the device, a core skips what is meant for the other kind of core: false says so.
 bool issue(const Call& call, int units);
 
-// While the loading pipe is stalled, keeps `instruction` for later and returns true.
-template <class Instruction>
-bool postpone(Instruction instruction)
+// Ends it: `body` gets its turn in the pipe. That may be later, so it holds copies, and changes nothing but memory.
+void submit(pipe_t pipe, const Work& work, void (*run)(void*), void* body, size_t body_bytes);
+template <class Body>
+void submit(pipe_t pipe, const Work& work, Body body)
 {
-    struct Kept {
-        Postponed link;
-        Instruction instruction;
-    };
-    if (!core().stalled_on) return false;
-    Kept kept = {{[](Postponed* self) { reinterpret_cast<Kept*>(self)->instruction(); }, nullptr}, instruction};
-    Postponed** last = &core().postponed;
-    while (*last) last = &(*last)->next;
-    *last = static_cast<Postponed*>(memcpy(malloc(sizeof kept), (void*)&kept, sizeof kept));
-    return true;
+    static_assert(__is_trivially_copyable(Body) && alignof(Body) <= 16);
+    submit(pipe, work, [](void* kept) { (*static_cast<Body*>(kept))(); }, &body, sizeof body);
+}
+
+// For an instruction whose operands are the program's own objects, and so cannot be kept for later. It returns when
+// the instruction's turn has come. The accesses up to the next instruction belong to it.
+bool issue_in_place(const Call& call, pipe_t pipe, const Work& work);
+
+// The registers as they were when the running instruction was issued.
+const Registers& issued();
+
+constexpr pipe_t pipe_between(Space from, Space to)
+{
+    if (from == Space::GM) return PIPE_MTE2;
+    if (from == Space::L0C || to == Space::FB) return PIPE_FIX;
+    if (from == Space::UB) return to == Space::UB ? PIPE_V : PIPE_MTE3;
+    return to == Space::GM ? PIPE_MTE3 : PIPE_MTE1;
 }
 
 [[noreturn]] __attribute__((format(printf, 1, 2))) void fault(const char* format, ...);
@@ -104,6 +105,7 @@ void require_space(const Ref& tensor, Space space, int64_t alignment);
 void require_aligned(const Ref& tensor, int64_t alignment);
 
 // Every access to memory goes through these, which check it. Offsets are in bytes from the tensor's address.
+// The race checker takes them at their word, so they name no byte that the instruction leaves alone.
 const uint8_t* read(const Ref& tensor, int64_t offset, int64_t bytes);
 uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner = nullptr);
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner = nullptr);

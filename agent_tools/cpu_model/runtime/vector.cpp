@@ -43,11 +43,13 @@ public:
     bool next()
     {
         if (++repeat >= repeats_) return false;
-        const uint64_t* mask = core().registers.mask;
+        const uint64_t* mask = issued().mask;
         for (int lane = 0; lane < lanes; ++lane)
             on[lane] = count_ < 0 ? mask[lane / 64] >> lane % 64 & 1 : repeat * lanes + lane < count_;
         return true;
     }
+
+    Work work(const Ref& dst, const Ref& src) const { return {dst, src, repeats_, REPEAT_BITS / 8, repeats_ * lanes}; }
 
     void load(const Operand& operand, uint64_t* values) const { visit(operand, values, false); }
     void store(const Operand& operand, uint64_t* values) const { visit(operand, values, true); }
@@ -63,17 +65,19 @@ private:
         int64_t start = contiguous_ ? repeat * lanes * bits / 8 : repeat * operand.repeat_stride * BLOCK;
         for (int first = 0; first < lanes; first += in_block) {
             int64_t offset = start + first / in_block * operand.block_stride * BLOCK;
-            uint8_t* block = nullptr;
-            for (int lane = first; lane < lesser(first + in_block, lanes); ++lane) {
-                if (!on[lane]) continue;
+            int last = lesser(first + in_block, lanes);
+            for (int lane = first, end; lane < last; lane = end + 1) {
+                for (end = lane; end < last && on[end];) ++end;
+                if (end == lane) continue;
+                int64_t skipped = (lane - first) * bits / 8, bytes = ceil_div((end - first) * bits, 8) - skipped;
                 if (operand.is_scalar) {
-                    values[lane] = operand.bits;
+                    for (int i = lane; i < end; ++i) values[i] = operand.bits;
                 } else if (writes) {
-                    if (!block) block = write(operand.tensor, offset, BLOCK);
-                    set_bits(block, lane - first, bits, values[lane]);
+                    uint8_t* block = write(operand.tensor, offset + skipped, bytes) - skipped;
+                    for (int i = lane; i < end; ++i) set_bits(block, i - first, bits, values[i]);
                 } else {
-                    if (!block) block = const_cast<uint8_t*>(read(operand.tensor, offset, BLOCK));
-                    values[lane] = get_bits(block, lane - first, bits);
+                    const uint8_t* block = read(operand.tensor, offset + skipped, bytes) - skipped;
+                    for (int i = lane; i < end; ++i) values[i] = get_bits(block, i - first, bits);
                 }
             }
         }
@@ -120,14 +124,18 @@ void compute(const Call& call, Op op, const Operand& dst, const Operand& a, cons
 {
     if (!issue(call, VECTOR)) return;
     check_type(op, a.tensor.type);
-    uint64_t x[MOST_LANES], y[MOST_LANES], result[MOST_LANES] = {};
-    for (Walk walk(extent, dst.tensor.type, a.tensor.type); walk.next();) {
-        walk.load(a, x), walk.load(b, y);
-        if (op == Op::MulAddDst || op == Op::MulDstAdd) walk.load(dst, result);
-        for (int lane = 0; lane < walk.lanes; ++lane)
-            if (walk.on[lane]) result[lane] = apply(op, dst.tensor.type, a.tensor.type, x[lane], y[lane], result[lane]);
-        walk.store(dst, result);
-    }
+    Walk walk(extent, dst.tensor.type, a.tensor.type);
+    submit(PIPE_V, walk.work(dst.tensor, a.tensor), [=]() mutable {
+        uint64_t x[MOST_LANES], y[MOST_LANES], result[MOST_LANES] = {};
+        while (walk.next()) {
+            walk.load(a, x), walk.load(b, y);
+            if (op == Op::MulAddDst || op == Op::MulDstAdd) walk.load(dst, result);
+            for (int lane = 0; lane < walk.lanes; ++lane)
+                if (walk.on[lane])
+                    result[lane] = apply(op, dst.tensor.type, a.tensor.type, x[lane], y[lane], result[lane]);
+            walk.store(dst, result);
+        }
+    });
 }
 
 void cast(const Call& call, const Operand& dst, const Operand& src, AscendC::RoundMode mode, const Extent& extent)
@@ -136,32 +144,38 @@ void cast(const Call& call, const Operand& dst, const Operand& src, AscendC::Rou
     DType to = dst.tensor.type, from = src.tensor.type;
     if (chip.arch == 2201) check_cast_on_2201(to, from);
     Round round = round_for(mode);
-    uint64_t values[MOST_LANES];
-    for (Walk walk(extent, to, from); walk.next();) {
-        walk.load(src, values);
-        for (int lane = 0; lane < walk.lanes; ++lane) {
-            if (!walk.on[lane]) continue;
-            double value = value_of(from, values[lane]);
-            if (from == to) value = round_whole(value, round);
-            if (from == DType::I32 && to == DType::F16) value *= core().registers.dequant_scale;
-            values[lane] = bits_for(to, value, round, saturates(to));
+    Walk walk(extent, to, from);
+    submit(PIPE_V, walk.work(dst.tensor, src.tensor), [=]() mutable {
+        uint64_t values[MOST_LANES];
+        while (walk.next()) {
+            walk.load(src, values);
+            for (int lane = 0; lane < walk.lanes; ++lane) {
+                if (!walk.on[lane]) continue;
+                double value = value_of(from, values[lane]);
+                if (from == to) value = round_whole(value, round);
+                if (from == DType::I32 && to == DType::F16) value *= issued().dequant_scale;
+                values[lane] = bits_for(to, value, round, saturates(to));
+            }
+            walk.store(dst, values);
         }
-        walk.store(dst, values);
-    }
+    });
 }
 
 void compare(const Call& call, Ref dst, const Operand& a, const Operand& b, AscendC::CMPMODE mode, const Extent& extent)
 {
     if (!issue(call, VECTOR)) return;
     require_space(dst, Space::UB, BLOCK);
-    uint64_t x[MOST_LANES], y[MOST_LANES];
-    for (Walk walk(extent, a.tensor.type, a.tensor.type); walk.next();) {
-        walk.load(a, x), walk.load(b, y);
-        for (int lane = 0; lane < walk.lanes && walk.on[lane]; ++lane) {
-            uint8_t& byte = *write(dst, (walk.repeat * walk.lanes + lane) / 8, 1);
-            byte = (lane % 8 ? byte : 0) | holds(mode, a.tensor.type, x[lane], y[lane]) << lane % 8;
+    Walk walk(extent, a.tensor.type, a.tensor.type);
+    submit(PIPE_V, walk.work(dst, a.tensor), [=]() mutable {
+        uint64_t x[MOST_LANES], y[MOST_LANES];
+        while (walk.next()) {
+            walk.load(a, x), walk.load(b, y);
+            for (int lane = 0; lane < walk.lanes && walk.on[lane]; ++lane) {
+                uint8_t& byte = *write(dst, (walk.repeat * walk.lanes + lane) / 8, 1);
+                byte = (lane % 8 ? byte : 0) | holds(mode, a.tensor.type, x[lane], y[lane]) << lane % 8;
+            }
         }
-    }
+    });
 }
 
 void select(const Call& call, const Operand& dst, Ref choices, bool same_choices_each_repeat, const Operand& a,
@@ -169,15 +183,18 @@ void select(const Call& call, const Operand& dst, Ref choices, bool same_choices
 {
     if (!issue(call, VECTOR)) return;
     require_space(choices, Space::UB, BLOCK);
-    uint64_t x[MOST_LANES], y[MOST_LANES];
-    for (Walk walk(extent, a.tensor.type, a.tensor.type); walk.next();) {
-        walk.load(a, x), walk.load(b, y);
-        for (int lane = 0; lane < walk.lanes; ++lane) {
-            int64_t bit = (same_choices_each_repeat ? 0 : walk.repeat * walk.lanes) + lane;
-            if (walk.on[lane] && !(*read(choices, bit / 8, 1) >> bit % 8 & 1)) x[lane] = y[lane];
+    Walk walk(extent, a.tensor.type, a.tensor.type);
+    submit(PIPE_V, walk.work(dst.tensor, a.tensor), [=]() mutable {
+        uint64_t x[MOST_LANES], y[MOST_LANES];
+        while (walk.next()) {
+            walk.load(a, x), walk.load(b, y);
+            for (int lane = 0; lane < walk.lanes; ++lane) {
+                int64_t bit = (same_choices_each_repeat ? 0 : walk.repeat * walk.lanes) + lane;
+                if (walk.on[lane] && !(*read(choices, bit / 8, 1) >> bit % 8 & 1)) x[lane] = y[lane];
+            }
+            walk.store(dst, x);
         }
-        walk.store(dst, x);
-    }
+    });
 }
 
 void reduce_blocks(const Call& call, Op op, Ref dst, int64_t dst_stride, const Operand& src, const Extent& extent)
@@ -186,16 +203,19 @@ void reduce_blocks(const Call& call, Op op, Ref dst, int64_t dst_stride, const O
     check_type(op, dst.type);
     require_space(dst, Space::UB, bits_of(dst.type));
     int in_block = per_block(dst.type);
-    uint64_t values[MOST_LANES];
-    for (Walk walk(extent, dst.type, dst.type); walk.next();) {
-        walk.load(src, values);
-        for (int block = 0; block < 8; ++block) {
-            bool any;
-            uint64_t result =
-                reduce_tree(op, dst.type, values + block * in_block, walk.on + block * in_block, in_block, &any);
-            if (any) put(dst, walk.repeat * dst_stride * 8 + block, result);
+    Walk walk(extent, dst.type, dst.type);
+    submit(PIPE_V, walk.work(dst, src.tensor), [=]() mutable {
+        uint64_t values[MOST_LANES];
+        while (walk.next()) {
+            walk.load(src, values);
+            for (int block = 0; block < 8; ++block) {
+                bool any;
+                uint64_t result =
+                    reduce_tree(op, dst.type, values + block * in_block, walk.on + block * in_block, in_block, &any);
+                if (any) put(dst, walk.repeat * dst_stride * 8 + block, result);
+            }
         }
-    }
+    });
 }
 
 void reduce_repeats(const Call& call, Op op, Ref dst, int64_t dst_stride, const Operand& src, const Extent& extent,
@@ -205,23 +225,26 @@ void reduce_repeats(const Call& call, Op op, Ref dst, int64_t dst_stride, const 
     if (!issue(call, VECTOR)) return;
     check_type(op, dst.type);
     require_space(dst, Space::UB, bits_of(dst.type) / 8);
-    uint64_t values[MOST_LANES];
-    for (Walk walk(extent, dst.type, dst.type); walk.next();) {
-        walk.load(src, values);
-        bool any;
-        uint64_t result = reduce_tree(op, dst.type, values, walk.on, walk.lanes, &any), index = 0;
-        if (!any) continue;
-        while (index + 1 < uint64_t(walk.lanes) && !(walk.on[index] && values[index] == result)) ++index;
-        int64_t place = walk.repeat * dst_stride;
-        if (order == ReduceOrder::ORDER_ONLY_VALUE) {
-            put(dst, place, result);
-        } else if (order == ReduceOrder::ORDER_ONLY_INDEX) {
-            put({dst.space, DType::U32, dst.address}, place, index);
-        } else {
-            bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE;
-            put(dst, 2 * place + index_first, result), put(dst, 2 * place + !index_first, index);
+    Walk walk(extent, dst.type, dst.type);
+    submit(PIPE_V, walk.work(dst, src.tensor), [=]() mutable {
+        uint64_t values[MOST_LANES];
+        while (walk.next()) {
+            walk.load(src, values);
+            bool any;
+            uint64_t result = reduce_tree(op, dst.type, values, walk.on, walk.lanes, &any), index = 0;
+            if (!any) continue;
+            while (index + 1 < uint64_t(walk.lanes) && !(walk.on[index] && values[index] == result)) ++index;
+            int64_t place = walk.repeat * dst_stride;
+            if (order == ReduceOrder::ORDER_ONLY_VALUE) {
+                put(dst, place, result);
+            } else if (order == ReduceOrder::ORDER_ONLY_INDEX) {
+                put({dst.space, DType::U32, dst.address}, place, index);
+            } else {
+                bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE;
+                put(dst, 2 * place + index_first, result), put(dst, 2 * place + !index_first, index);
+            }
         }
-    }
+    });
 }
 
 void broadcast(const Call& call, const Operand& dst, Ref src, int64_t repeats)
@@ -229,14 +252,16 @@ void broadcast(const Call& call, const Operand& dst, Ref src, int64_t repeats)
     if (!issue(call, VECTOR)) return;
     require_space(dst.tensor, Space::UB, BLOCK), require_space(src, Space::UB, BLOCK);
     int bits = bits_of(src.type);
-    for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-        uint8_t values[64];
-        memcpy(values, read(src, repeat * bits, bits), bits); // eight elements
-        for (int i = 0; i < 8; ++i) {
-            int64_t block = repeat * dst.repeat_stride + i * (dst.block_stride ? dst.block_stride : 1);
-            fill_elements(write(dst.tensor, block * BLOCK, BLOCK), BLOCK, get_bits(values, i, bits), bits);
+    submit(PIPE_V, {dst.tensor, src, repeats, 8 * BLOCK}, [=] {
+        for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+            uint8_t values[64];
+            memcpy(values, read(src, repeat * bits, bits), bits); // eight elements
+            for (int i = 0; i < 8; ++i) {
+                int64_t block = repeat * dst.repeat_stride + i * (dst.block_stride ? dst.block_stride : 1);
+                fill_elements(write(dst.tensor, block * BLOCK, BLOCK), BLOCK, get_bits(values, i, bits), bits);
+            }
         }
-    }
+    });
 }
 
 // Source block i gives element i of each destination row. A row of 32-bit elements takes two blocks.
@@ -247,23 +272,27 @@ void transpose(const Call& call, DType type, const uint64_t* dst, const uint64_t
     int bits = bits_of(type);
     Ref ub = {Space::UB, type, 0};
     int64_t base = int64_t(host_address(ub));
-    for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        // A lone repeat is already one stride in.
-        int64_t steps = params.repeatTimes == 1 ? 1 : repeat;
-        uint8_t rows[ROWS][BLOCK];
-        for (int i = 0; i < ROWS; ++i)
-            memcpy(rows[i], read(ub, src[i] - base + steps * params.srcRepStride * BLOCK, BLOCK), BLOCK);
-        for (int j = 0; j < ROWS; ++j) {
-            uint8_t* block = write(ub, dst[j] - base + steps * params.dstRepStride * BLOCK, BLOCK);
-            if (bits == 32)
-                for (int i = 0; i < 8; ++i) copy_element(block, i, rows[j % 2 * 8 + i], j / 2, bits);
-            else if (bits == 16)
-                for (int i = 0; i < ROWS; ++i) copy_element(block, i, rows[i], j, bits);
-            else
-                for (int i = 0; i < ROWS; ++i)
-                    block[params.dstHighHalf * ROWS + i] = rows[i][params.srcHighHalf * ROWS + j];
+    int64_t to[ROWS], from[ROWS];
+    for (int i = 0; i < ROWS; ++i) to[i] = dst[i] - base, from[i] = src[i] - base;
+    submit(PIPE_V, {ub, ub, params.repeatTimes, FRACTAL}, [=] {
+        for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
+            // A lone repeat is already one stride in.
+            int64_t steps = params.repeatTimes == 1 ? 1 : repeat;
+            uint8_t rows[ROWS][BLOCK];
+            for (int i = 0; i < ROWS; ++i)
+                memcpy(rows[i], read(ub, from[i] + steps * params.srcRepStride * BLOCK, BLOCK), BLOCK);
+            for (int j = 0; j < ROWS; ++j) {
+                uint8_t* block = write(ub, to[j] + steps * params.dstRepStride * BLOCK, BLOCK);
+                if (bits == 32)
+                    for (int i = 0; i < 8; ++i) copy_element(block, i, rows[j % 2 * 8 + i], j / 2, bits);
+                else if (bits == 16)
+                    for (int i = 0; i < ROWS; ++i) copy_element(block, i, rows[i], j, bits);
+                else
+                    for (int i = 0; i < ROWS; ++i)
+                        block[params.dstHighHalf * ROWS + i] = rows[i][params.srcHighHalf * ROWS + j];
+            }
         }
-    }
+    });
 }
 
 } // namespace cpu_model::vector

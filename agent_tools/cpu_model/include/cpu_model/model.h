@@ -18,6 +18,8 @@
 #define CPU_MODEL_ONLY_ON(arch, dependent, what) \
     static_assert(::cpu_model::is_arch<arch, dependent>, what " exists only on architecture " #arch)
 
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
+
 namespace cpu_model {
 
 template <int Arch, class Dependent>
@@ -34,6 +36,7 @@ struct Site {
     }
 };
 
+// A front end that has no Site leaves it empty; the line then comes from the stack and the debug information.
 struct Call {
     const char* instruction;
     Site site;

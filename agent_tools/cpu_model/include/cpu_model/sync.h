@@ -3,14 +3,14 @@
 
 #include "model.h"
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace cpu_model::sync {
 CPU_MODEL_API void set_event(const Call& call, int from, int to, int id);
 CPU_MODEL_API void wait_event(const Call& call, int from, int to, int id);
-CPU_MODEL_API void set_flag(const Call& call, int mode, int id);
-CPU_MODEL_API void wait_flag(const Call& call, int mode, int id);
+CPU_MODEL_API void barrier(const Call& call, int pipe);
+CPU_MODEL_API void set_flag(const Call& call, int mode, int pipe, int id);
+CPU_MODEL_API void wait_flag(const Call& call, int mode, int pipe, int id);
 CPU_MODEL_API void all_cores(const Call& call, bool vectors_only);
 CPU_MODEL_API void lock(const Call& call, int pipe, int id, bool take);
 } // namespace cpu_model::sync
@@ -59,21 +59,22 @@ void WaitFlag(int32_t id, CPU_MODEL_SITE)
     cpu_model::sync::wait_event({"WaitFlag", site}, int(Event) / 8, int(Event) % 8, id);
 }
 
-// The model finishes each instruction before the next begins, so every barrier already holds.
-template <pipe_t>
-void PipeBarrier()
-{}
-
-template <uint8_t Mode, pipe_t>
-void CrossCoreSetFlag(uint16_t id, CPU_MODEL_SITE)
+template <pipe_t Pipe>
+void PipeBarrier(CPU_MODEL_SITE)
 {
-    cpu_model::sync::set_flag({"CrossCoreSetFlag", site}, Mode, id);
+    cpu_model::sync::barrier({"PipeBarrier", site}, Pipe);
 }
 
-template <uint8_t Mode = 0, pipe_t = PIPE_S>
+template <uint8_t Mode, pipe_t Pipe>
+void CrossCoreSetFlag(uint16_t id, CPU_MODEL_SITE)
+{
+    cpu_model::sync::set_flag({"CrossCoreSetFlag", site}, Mode, Pipe, id);
+}
+
+template <uint8_t Mode = 0, pipe_t Pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, CPU_MODEL_SITE)
 {
-    cpu_model::sync::wait_flag({"CrossCoreWaitFlag", site}, Mode, id);
+    cpu_model::sync::wait_flag({"CrossCoreWaitFlag", site}, Mode, Pipe, id);
 }
 
 template <bool VectorsOnly = true>
@@ -100,7 +101,7 @@ struct Mutex {
 
 } // namespace AscendC
 
-inline void pipe_barrier(pipe_t) {}
+inline void pipe_barrier(pipe_t pipe, CPU_MODEL_SITE) { cpu_model::sync::barrier({"pipe_barrier", site}, pipe); }
 
 inline void set_flag(pipe_t from, pipe_t to, int id, CPU_MODEL_SITE)
 {

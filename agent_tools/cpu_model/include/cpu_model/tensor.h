@@ -93,7 +93,7 @@ public:
 
     T GetValue(uint32_t index, CPU_MODEL_SITE) const { return *At({"GetValue", site}, index, false); }
     void SetValue(uint32_t index, T value, CPU_MODEL_SITE) const { *At({"SetValue", site}, index, true) = value; }
-    T& operator()(uint32_t index) const { return *At({"operator()", {}}, index, false); }
+    T& operator()(uint32_t index, CPU_MODEL_SITE) const { return *At({"operator()", site}, index, false); }
 
     uint64_t GetPhyAddr(uint32_t offset = 0) const { return uint64_t(cpu_model::host_address((*this)[offset].Ref())); }
     uint32_t GetSize() const { return address_.dataLen * 8 / cpu_model::element_bits<T>; }
@@ -150,7 +150,7 @@ public:
 
     T GetValue(uint64_t index, CPU_MODEL_SITE) const { return *At({"GetValue", site}, index, false); }
     void SetValue(uint64_t index, T value, CPU_MODEL_SITE) const { *At({"SetValue", site}, index, true) = value; }
-    T& operator()(uint64_t index) const { return *At({"operator()", {}}, index, false); }
+    T& operator()(uint64_t index, CPU_MODEL_SITE) const { return *At({"operator()", site}, index, false); }
 
     T* GetPhyAddr(uint64_t offset = 0) const { return (*this)[offset].address_; }
     uint64_t GetSize() const { return bufferSize_; }

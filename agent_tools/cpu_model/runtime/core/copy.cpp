@@ -50,7 +50,7 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
     require_range("leftPadding in bytes", left, 0, BLOCK);
     require_range("rightPadding in bytes", right, 0, BLOCK);
     int64_t width = round_up(left + blocks.length + right, BLOCK);
-    const Registers& registers = core().registers;
+    const Registers& registers = issued();
     for (int64_t i = 0; i < blocks.count; ++i) {
         const uint8_t* data = read(src, i * (blocks.length + blocks.src_gap), blocks.length);
         uint8_t* row = write(dst, i * (width + blocks.dst_gap * BLOCK), width);
@@ -67,17 +67,18 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
 
 void blocks(const Call& call, Ref dst, Ref src, Blocks blocks)
 {
-    if (src.space == Space::GM && postpone([=] { copy::blocks(call, dst, src, blocks); })) return;
     if (!begin(call, dst, src)) return;
     int64_t unit = length_unit(dst, src), bytes = blocks.length * unit;
     require_range("blockCount", blocks.count, 0, MOST_BLOCKS);
     if (dst.space == Space::BT && chip.arch == 3510 && bits_of(src.type) == 32)
         require_multiple("blockLen", blocks.length, 2);
-    for (int64_t i = 0; i < blocks.count && bytes; ++i) {
-        int64_t from = i * (bytes + blocks.src_gap * BLOCK);
-        if (dst.type == src.type) store(dst, i * (bytes + blocks.dst_gap * unit), read(src, from, bytes), bytes);
-        else widen_bias(dst, i * (2 * bytes + blocks.dst_gap * unit), src, from, bytes);
-    }
+    submit(pipe_between(src.space, dst.space), {dst, src, blocks.count, bytes}, [=] {
+        for (int64_t i = 0; i < blocks.count && bytes; ++i) {
+            int64_t from = i * (bytes + blocks.src_gap * BLOCK);
+            if (dst.type == src.type) store(dst, i * (bytes + blocks.dst_gap * unit), read(src, from, bytes), bytes);
+            else widen_bias(dst, i * (2 * bytes + blocks.dst_gap * unit), src, from, bytes);
+        }
+    });
 }
 
 void contiguous(const Call& call, Ref dst, Ref src, int64_t elements)
@@ -88,7 +89,6 @@ void contiguous(const Call& call, Ref dst, Ref src, int64_t elements)
 
 void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, bool compact)
 {
-    if (src.space == Space::GM && postpone([=] { padded(call, dst, src, blocks, padding, compact); })) return;
     if (!begin(call, dst, src)) return;
     bool inward = src.space == Space::GM;
     if (inward && dst.space == Space::L1) require_arch(3510, "DataCopyPad from GM to L1");
@@ -98,21 +98,23 @@ void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, 
     require_range("blockLen", blocks.length, 0, LONGEST_PADDED_BLOCK);
     require_multiple("blockLen", blocks.length, ceil_div(bits_of(src.type), 8));
     if (blocks.length == 0) return;
-    if (inward && !compact) return pad_in(dst, src, blocks, padding);
+    Work work = {dst, src, blocks.count, blocks.length};
+    if (inward && !compact) return submit(PIPE_MTE2, work, [=] { pad_in(dst, src, blocks, padding); });
     int64_t local_step = compact ? blocks.length : round_up(blocks.length, BLOCK) + blocks.src_gap * BLOCK;
     int64_t src_step = inward ? blocks.length + blocks.src_gap : local_step;
     int64_t dst_step = inward ? local_step : blocks.length + blocks.dst_gap;
-    for (int64_t i = 0; i < blocks.count; ++i)
-        store(dst, i * dst_step, read(src, i * src_step, blocks.length), blocks.length);
-    int64_t end = blocks.count * blocks.length, rest = round_up(end, BLOCK) - end;
-    if (inward && rest)
-        fill_elements(write(dst, end, rest), rest, padding.fill ? padding.value : ~0ull,
-                      round_up(bits_of(src.type), 8));
+    submit(pipe_between(src.space, dst.space), work, [=] {
+        for (int64_t i = 0; i < blocks.count; ++i)
+            store(dst, i * dst_step, read(src, i * src_step, blocks.length), blocks.length);
+        int64_t end = blocks.count * blocks.length, rest = round_up(end, BLOCK) - end;
+        if (inward && rest)
+            fill_elements(write(dst, end, rest), rest, padding.fill ? padding.value : ~0ull,
+                          round_up(bits_of(src.type), 8));
+    });
 }
 
 void to_fractals(const Call& call, Ref dst, Ref src, Fractals shape, bool column_major)
 {
-    if (postpone([=] { to_fractals(call, dst, src, shape, column_major); })) return;
     if (!begin(call, dst, src)) return;
     if (src.space == Space::UB) unmodelled("ND to NZ from UB");
     if (src.space != Space::GM) no_route(src.space, dst.space);
@@ -123,22 +125,26 @@ void to_fractals(const Call& call, Ref dst, Ref src, Fractals shape, bool column
     require_range("dstNzNStride", shape.dst_row_stride, 0, MOST_ROWS);
     // Four-bit elements are moved, and counted, as bytes.
     int64_t size = ceil_div(bits_of(src.type), 8), row_bytes = shape.columns * size;
-    for (int64_t matrix = 0; matrix < shape.matrices && row_bytes; ++matrix) {
-        int64_t from = matrix * shape.src_matrix_stride * size, to = matrix * shape.dst_matrix_stride * size;
-        for (int64_t row = 0; row < shape.rows; ++row) {
-            const uint8_t* data = column_major ? nullptr : read(src, from + row * shape.src_stride * size, row_bytes);
-            for (int64_t done = 0; done < row_bytes; done += BLOCK) {
-                uint8_t block[BLOCK] = {};
-                int64_t bytes = lesser(BLOCK, row_bytes - done);
-                if (data) memcpy(block, data + done, bytes);
-                else
-                    for (int64_t at = 0; at < bytes; at += size)
-                        memcpy(block + at, read(src, from + (done + at) * shape.src_stride + row * size, size), size);
-                memcpy(write(dst, to + done * shape.dst_c0_stride + row * shape.dst_row_stride * BLOCK, BLOCK), block,
-                       BLOCK);
+    submit(PIPE_MTE2, {dst, src, shape.matrices * shape.rows, row_bytes}, [=] {
+        for (int64_t matrix = 0; matrix < shape.matrices && row_bytes; ++matrix) {
+            int64_t from = matrix * shape.src_matrix_stride * size, to = matrix * shape.dst_matrix_stride * size;
+            for (int64_t row = 0; row < shape.rows; ++row) {
+                const uint8_t* data =
+                    column_major ? nullptr : read(src, from + row * shape.src_stride * size, row_bytes);
+                for (int64_t done = 0; done < row_bytes; done += BLOCK) {
+                    uint8_t block[BLOCK] = {};
+                    int64_t bytes = lesser(BLOCK, row_bytes - done);
+                    if (data) memcpy(block, data + done, bytes);
+                    else
+                        for (int64_t at = 0; at < bytes; at += size)
+                            memcpy(block + at, read(src, from + (done + at) * shape.src_stride + row * size, size),
+                                   size);
+                    memcpy(write(dst, to + done * shape.dst_c0_stride + row * shape.dst_row_stride * BLOCK, BLOCK),
+                           block, BLOCK);
+                }
             }
         }
-    }
+    });
 }
 
 } // namespace cpu_model::copy

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "../runtime.h"
+#include "pipes.h"
 
 namespace cpu_model {
 
@@ -16,12 +16,28 @@ extern Fault last_fault;
 extern bool fault_pending; // in a library: the next synchronisation returns it
 
 // Leaves the running kernel, or ends the program if there is none.
-[[noreturn]] void abandon();
+[[noreturn]] void abandon(bool reported = false);
 
 void skip_division(int number, siginfo_t* info, void* context);
-void block_until_signalled(const int* signals, int id);
 void let_others_run();
-void check_events_consumed();
+const char* top_of_stack();
+int units_with(int pipe);
+void end_instruction();
+
+struct Finding {
+    const char* rule;
+    bool is_error;
+    Place places[2]; // the first is where it shows
+    const char* memory;
+    int64_t first, last; // bytes of that
+};
+extern int errors_found; // in this launch
+
+// A finding lets the kernel go on, so that one run shows them all. One that is known already is left out.
+__attribute__((format(printf, 2, 3))) void report_finding(const Finding& finding, const char* format, ...);
+[[noreturn]] __attribute__((format(printf, 2, 3))) void stop_at(const Finding& finding, const char* format, ...);
+void check_for_hang();
+void check_signals_taken();
 
 struct Writer {
     Call call;

@@ -118,13 +118,21 @@ void move(const Call& call, Ref dst, Ref src, const Ref* scales, const Job& job,
     if (scales) require_space(*scales, Space::L1, BLOCK);
     Ref table = scales ? *scales : Ref{Space::FB, DType::U64, core().registers.quant_table};
     int64_t rows = job.halves == 1 ? job.m / 2 : job.m, columns = job.halves == 2 ? job.n / 2 : job.n;
-    for (int64_t matrix = 0; matrix < job.matrices; ++matrix) {
-        for (int half = 0; half < (job.halves ? 2 : 1); ++half) {
-            Core* owner = dst.space == Space::UB ? core().vectors[job.halves ? half : job.vector_core] : nullptr;
-            move_part(dst, src, table, job, {half * (job.m - rows), rows, half * (job.n - columns), columns, owner},
-                      matrix);
+    Work work = {dst, src, job.matrices * job.m, job.n * bits_of(dst.type) / 8};
+    work.unit_flag = job.unit_flag;
+    for (int64_t matrix = 0; matrix < job.matrices && job.unit_flag && job.m; ++matrix)
+        for (int64_t strip = 0; strip < ceil_div(job.n, ROWS); ++strip)
+            work.guard(src.address + (matrix * job.src_matrix_stride + strip * job.src_stride) * ROWS * 4,
+                       ((job.m - 1) * job.src_row_step + 1) * ROWS * 4);
+    submit(PIPE_FIX, work, [=] {
+        for (int64_t matrix = 0; matrix < job.matrices; ++matrix) {
+            for (int half = 0; half < (job.halves ? 2 : 1); ++half) {
+                Core* owner = dst.space == Space::UB ? core().vectors[job.halves ? half : job.vector_core] : nullptr;
+                move_part(dst, src, table, job, {half * (job.m - rows), rows, half * (job.n - columns), columns, owner},
+                          matrix);
+            }
         }
-    }
+    });
 }
 
 } // namespace cpu_model::fixpipe

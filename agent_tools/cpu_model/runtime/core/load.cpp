@@ -14,7 +14,6 @@ bool begin(const Call& call, const Ref& dst, const Ref& src, bool transpose)
     bool from_gm = src.space == Space::GM && (to_l0 || dst.space == Space::L1);
     if (!from_gm && !(to_l0 && src.space == Space::L1)) no_route(src.space, dst.space);
     if (from_gm && to_l0) require_arch(2201, "a load from GM to L0");
-    if (from_gm && core().stalled_on) unmodelled("a LoadData from GM behind a wait that comes before its SetFlag");
     if (from_gm && transpose) fault("a load from GM cannot transpose");
     require_aligned(dst, to_l0 ? FRACTAL : BLOCK);
     require_aligned(src, BLOCK);
@@ -56,11 +55,14 @@ void strip(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParams& 
     require_range("addrMode", params.addrMode, 0, src.space == Space::GM);
     if (params.ifTranspose && bits_of(src.type) != 16)
         fault("ifTranspose needs 16-bit elements, not %s", name_of(src.type));
-    for (int64_t i = 0; i < params.repeatTimes; ++i) {
-        int64_t from = params.startIndex + (params.addrMode ? -i : i) * params.srcStride, to = i * (params.dstGap + 1);
-        if (params.ifTranspose) transpose_square(dst, to, 0, src, from, 0);
-        else move_fractal(dst, to, src, from);
-    }
+    submit(pipe_between(src.space, dst.space), {dst, src, params.repeatTimes, FRACTAL}, [=] {
+        for (int64_t i = 0; i < params.repeatTimes; ++i) {
+            int64_t from = params.startIndex + (params.addrMode ? -i : i) * params.srcStride,
+                    to = i * (params.dstGap + 1);
+            if (params.ifTranspose) transpose_square(dst, to, 0, src, from, 0);
+            else move_fractal(dst, to, src, from);
+        }
+    });
 }
 
 void grid(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParamsV2& params)
@@ -74,15 +76,18 @@ void grid(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParamsV2&
     require_multiple("mStep", params.mStep, m_unit);
     require_multiple("kStep", params.kStep, k_unit);
     int64_t start = int64_t(params.kStartPosition) * abs(params.srcStride) + params.mStartPosition;
-    for (int64_t m = 0; m < params.mStep; m += m_unit) {
-        for (int64_t k = 0; k < params.kStep; k += k_unit) {
-            int64_t from = start + k * params.srcStride + m;
-            if (!params.ifTranspose) move_fractal(dst, k * params.dstStride + m, src, from);
-            else if (side_by_side)
-                transpose_square(dst, 2 * m * params.dstStride + k / 2, params.dstStride, src, from, params.srcStride);
-            else transpose_square(dst, m / square * params.dstStride + k * square, 1, src, from, 1);
+    submit(pipe_between(src.space, dst.space), {dst, src, params.mStep * params.kStep, FRACTAL}, [=] {
+        for (int64_t m = 0; m < params.mStep; m += m_unit) {
+            for (int64_t k = 0; k < params.kStep; k += k_unit) {
+                int64_t from = start + k * params.srcStride + m;
+                if (!params.ifTranspose) move_fractal(dst, k * params.dstStride + m, src, from);
+                else if (side_by_side)
+                    transpose_square(dst, 2 * m * params.dstStride + k / 2, params.dstStride, src, from,
+                                     params.srcStride);
+                else transpose_square(dst, m / square * params.dstStride + k * square, 1, src, from, 1);
+            }
         }
-    }
+    });
 }
 
 void squares(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransposeParams& params)
@@ -91,22 +96,26 @@ void squares(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransp
     if (dst.space == Space::L0A) require_arch(2201, "LoadDataWithTranspose to L0A");
     if (dst.space == Space::L0A && bits_of(src.type) == 4) fault("four-bit elements can be transposed only into L0B");
     require_range("addrMode", params.addrMode, 0, 1);
-    for (int64_t i = 0; i < params.repeatTimes; ++i) {
-        int64_t square = params.startIndex + (params.addrMode ? -i : i) * params.srcStride;
-        transpose_square(dst, i * (params.dstGap + 1), params.dstFracGap + 1, src,
-                         square * fractals_in_square(src.type), 1);
-    }
+    submit(PIPE_MTE1, {dst, src, params.repeatTimes * fractals_in_square(src.type), FRACTAL}, [=] {
+        for (int64_t i = 0; i < params.repeatTimes; ++i) {
+            int64_t square = params.startIndex + (params.addrMode ? -i : i) * params.srcStride;
+            transpose_square(dst, i * (params.dstGap + 1), params.dstFracGap + 1, src,
+                             square * fractals_in_square(src.type), 1);
+        }
+    });
 }
 
 void scales(const Call& call, Ref data, Ref src, const AscendC::LoadData2DMxParams& params)
 {
     if (!begin(call, data, src, false)) return;
     Ref dst = {data.space == Space::L0A ? Space::ScaleA : Space::ScaleB, DType::E8M0, data.address / 16};
-    for (int64_t x = 0; x < params.xStep && params.yStep; ++x) {
-        int64_t from = (params.xStartPosition + x) * params.srcStride + params.yStartPosition;
-        int64_t bytes = params.yStep * SCALE_FRACTAL;
-        store(dst, x * params.dstStride * SCALE_FRACTAL, read(src, from * SCALE_FRACTAL, bytes), bytes);
-    }
+    submit(PIPE_MTE1, {dst, src, params.xStep, params.yStep * SCALE_FRACTAL}, [=] {
+        for (int64_t x = 0; x < params.xStep && params.yStep; ++x) {
+            int64_t from = (params.xStartPosition + x) * params.srcStride + params.yStartPosition;
+            int64_t bytes = params.yStep * SCALE_FRACTAL;
+            store(dst, x * params.dstStride * SCALE_FRACTAL, read(src, from * SCALE_FRACTAL, bytes), bytes);
+        }
+    });
 }
 
 void sparse(const Call& call, Ref dst, Ref src, Ref index, const AscendC::LoadData2DParams& params)
@@ -115,16 +124,17 @@ void sparse(const Call& call, Ref dst, Ref src, Ref index, const AscendC::LoadDa
     require_space(dst, Space::L0B, FRACTAL);
     require_space(index, Space::L1, BLOCK);
     Ref table = {Space::SparseIndex, DType::U8, dst.address / 4};
-    for (int64_t i = 0; i < params.repeatTimes; ++i) {
-        move_fractal(dst, i, src, params.startIndex + i);
-        store(table, i * INDEX_FRACTAL, read(index, (params.startIndex + i) * INDEX_FRACTAL, INDEX_FRACTAL),
-              INDEX_FRACTAL);
-    }
+    submit(PIPE_MTE1, {dst, src, params.repeatTimes, FRACTAL + INDEX_FRACTAL}, [=] {
+        for (int64_t i = 0; i < params.repeatTimes; ++i) {
+            move_fractal(dst, i, src, params.startIndex + i);
+            store(table, i * INDEX_FRACTAL, read(index, (params.startIndex + i) * INDEX_FRACTAL, INDEX_FRACTAL),
+                  INDEX_FRACTAL);
+        }
+    });
 }
 
 void fill(const Call& call, Ref dst, int64_t repeats, int64_t blocks, int64_t gap, uint64_t value)
 {
-    if (dst.space == Space::L1 && postpone([=] { fill(call, dst, repeats, blocks, gap, value); })) return;
     if (!issue(call, CUBE)) return;
     bool in_l0 = dst.space == Space::L0A || dst.space == Space::L0B;
     if (in_l0) require_arch(2201, "filling L0A or L0B"), require_aligned(dst, FRACTAL);
@@ -132,8 +142,11 @@ void fill(const Call& call, Ref dst, int64_t repeats, int64_t blocks, int64_t ga
     require_range("repeatTimes", repeats, 0, 32767);
     require_range("blockNum", blocks, 0, 32767);
     int64_t unit = in_l0 ? FRACTAL : BLOCK;
-    for (int64_t i = 0; i < repeats && blocks; ++i)
-        fill_elements(write(dst, i * (blocks + gap) * unit, blocks * unit), blocks * unit, value, bits_of(dst.type));
+    submit(in_l0 ? PIPE_MTE1 : PIPE_MTE2, {dst, dst, repeats, blocks * unit}, [=] {
+        for (int64_t i = 0; i < repeats && blocks; ++i)
+            fill_elements(write(dst, i * (blocks + gap) * unit, blocks * unit), blocks * unit, value,
+                          bits_of(dst.type));
+    });
 }
 
 } // namespace cpu_model::load

@@ -6,7 +6,6 @@ namespace cpu_model {
 namespace {
 
 constexpr int64_t KB = 1024;
-constexpr int READS_BETWEEN_TURNS = 1 << 14;
 
 // A block's UBs belong to its vector cores and the rest to its cube core, whichever core names them.
 Core& owner_of(Space space)
@@ -19,9 +18,6 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Co
 {
     uint8_t* memory;
     if (tensor.space == Space::GM) {
-        // A core that polls memory must not starve the core that it waits for.
-        static int reads;
-        if (!write && ++reads % READS_BETWEEN_TURNS == 0) let_others_run();
         memory = access_global(tensor, offset, bytes, write);
     } else {
         if (tensor.space == Space::Unset) fault("%s %s", write ? "writes" : "reads", name_of(tensor.space));
@@ -37,7 +33,7 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Co
 
 void combine(uint8_t* memory, const void* data, int64_t bytes)
 {
-    const Registers& registers = core().registers;
+    const Registers& registers = issued();
     DType type = registers.atomic_type;
     for (int64_t i = 0; i < bytes * 8 / bits_of(type); ++i) {
         double old = decode(type, memory, i), value = decode(type, data, i);
@@ -89,13 +85,14 @@ uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner)
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner)
 {
     uint8_t* memory = write(tensor, offset, bytes, owner);
-    if (tensor.space == Space::GM && core().registers.atomic != Atomic::None) combine(memory, data, bytes);
+    if (tensor.space == Space::GM && issued().atomic != Atomic::None) combine(memory, data, bytes);
     else memmove(memory, data, bytes);
 }
 
 void* scalar_access(const Call& call, Ref tensor, int64_t offset, int64_t bytes, bool write)
 {
-    if (call.site.line) core().call = call;
+    if (chip.count) issue_in_place(call, PIPE_S, {tensor, tensor, 1, bytes});
+    else core().call = call;
     return access(tensor, offset, bytes, write, nullptr);
 }
 
@@ -103,15 +100,15 @@ int64_t reserve_local(const Call& call, Space space, int64_t bytes)
 {
     core().call = call;
     if (space == Space::Unset) unmodelled("a buffer at this position");
-    int64_t start = core().reserved[int(space)];
+    int64_t start = pipes().reserved[int(space)];
     if (start + bytes > capacity(space))
         fault("asks for %ld bytes of %s, which holds %ld on architecture %d", start + bytes, name_of(space),
               capacity(space), chip.arch);
-    core().reserved[int(space)] += bytes;
+    pipes().reserved[int(space)] += bytes;
     return start;
 }
 
-void release_local() { memset(core().reserved, 0, sizeof core().reserved); }
+void release_local() { memset(pipes().reserved, 0, sizeof pipes().reserved); }
 
 void* scratch(int slot, int64_t bytes)
 {

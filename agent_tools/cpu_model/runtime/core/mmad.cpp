@@ -77,7 +77,7 @@ void round_to_hf32(const Operand& operand)
     uint32_t unit = chip.arch == 3510 ? 1 << 13 : 1 << 12;
     for (float* value = operand.values; value < operand.line(operand.lines); ++value) {
         uint32_t bits = __builtin_bit_cast(uint32_t, *value);
-        bool tie_goes_up = !core().registers.hf32_ties_to_zero && (bits & unit);
+        bool tie_goes_up = !issued().hf32_ties_to_zero && (bits & unit);
         if (!isnan(*value)) *value = __builtin_bit_cast(float, (bits + unit / 2 - 1 + tie_goes_up) & ~(unit - 1));
     }
 }
@@ -115,6 +115,28 @@ void accumulate(uint8_t* result, bool integers, const float* row, const Strip* s
     }
 }
 
+void compute(Form form, Ref c, Ref a, Ref b, Ref table, bool has_bias, const AscendC::MmadParams& params)
+{
+    int64_t k = params.k;
+    Operand left = unpack_left(a, params, params.m == 1 && !params.disableGemv && form != Form::Sparse);
+    Operand right = unpack(1, b, params.n, form == Form::Sparse ? round_up(k, 4) / 2 : k, 1, ceil_div(params.n, ROWS));
+    if (form == Form::Scaled) apply_scales(left, k, Space::ScaleA, a), apply_scales(right, k, Space::ScaleB, b);
+    if (a.type == DType::F32 && issued().hf32) round_to_hf32(left), round_to_hf32(right);
+
+    bool from_zero = params.cmatrixInitVal && !params.isBias, from_bias = has_bias || params.cmatrixSource;
+    Strip* strip = static_cast<Strip*>(scratch(2, round_up(k, 4) * sizeof(Strip)));
+    for (int64_t first = 0; first < params.n; first += ROWS) {
+        if (form == Form::Sparse) scatter_strip(strip, right, first, k, b);
+        else gather_strip(strip, right, first, k);
+        uint8_t* result = write(c, first * round_up(params.m, ROWS) * sizeof(float), left.lines * sizeof(Strip));
+        for (int64_t row = 0; row < left.lines; ++row, result += sizeof(Strip)) {
+            if (from_zero) memset(result, 0, sizeof(Strip));
+            else if (from_bias) memcpy(result, read(table, first * sizeof(float), sizeof(Strip)), sizeof(Strip));
+            accumulate(result, c.type == DType::I32, left.line(row), strip, k);
+        }
+    }
+}
+
 } // namespace
 
 void multiply(const Call& call, Form form, Ref c, Ref a, Ref b, const Ref* bias, const AscendC::MmadParams& params)
@@ -128,27 +150,15 @@ void multiply(const Call& call, Form form, Ref c, Ref a, Ref b, const Ref* bias,
     if (params.unitFlag) require_range("unitFlag", params.unitFlag, 2, 3);
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
 
-    int64_t k = params.k;
-    Operand left = unpack_left(a, params, params.m == 1 && !params.disableGemv && form != Form::Sparse);
-    Operand right = unpack(1, b, params.n, form == Form::Sparse ? round_up(k, 4) / 2 : k, 1, ceil_div(params.n, ROWS));
-    if (form == Form::Scaled) apply_scales(left, k, Space::ScaleA, a), apply_scales(right, k, Space::ScaleB, b);
-    if (a.type == DType::F32 && core().registers.hf32) round_to_hf32(left), round_to_hf32(right);
-
     Ref table = bias ? *bias : Ref{Space::BT, c.type, 0};
     if (bias && bias->space == Space::L0C) unmodelled("a bias in L0C");
     if (bias) require_space(table, Space::BT, 64);
-    bool from_zero = params.cmatrixInitVal && !params.isBias, from_bias = bias || params.cmatrixSource;
-    Strip* strip = static_cast<Strip*>(scratch(2, round_up(k, 4) * sizeof(Strip)));
-    for (int64_t first = 0; first < params.n; first += ROWS) {
-        if (form == Form::Sparse) scatter_strip(strip, right, first, k, b);
-        else gather_strip(strip, right, first, k);
-        uint8_t* result = write(c, first * round_up(params.m, ROWS) * sizeof(float), left.lines * sizeof(Strip));
-        for (int64_t row = 0; row < left.lines; ++row, result += sizeof(Strip)) {
-            if (from_zero) memset(result, 0, sizeof(Strip));
-            else if (from_bias) memcpy(result, read(table, first * sizeof(float), sizeof(Strip)), sizeof(Strip));
-            accumulate(result, c.type == DType::I32, left.line(row), strip, k);
-        }
-    }
+
+    int64_t fractals = ceil_div(params.m, ROWS) * ceil_div(params.n, ROWS);
+    Work work = {c, a, fractals, ROWS * sizeof(Strip), int64_t(params.m) * params.n * params.k};
+    work.unit_flag = params.unitFlag;
+    if (params.unitFlag) work.guard(c.address, fractals * work.piece_bytes);
+    submit(PIPE_M, work, [=, has_bias = bias != nullptr] { compute(form, c, a, b, table, has_bias, params); });
 }
 
 } // namespace cpu_model::mmad

@@ -155,7 +155,7 @@ void fill_elements(void* dst, int64_t bytes, uint64_t value, int bits)
 }
 
 // Halves are left to overflow to infinity: that is the stricter reading, since no comparison accepts it.
-bool saturates(DType type) { return !is_float(type) || (bits_of(type) <= 8 && !(core().registers.control >> 48 & 1)); }
+bool saturates(DType type) { return !is_float(type) || (bits_of(type) <= 8 && !(issued().control >> 48 & 1)); }
 
 const char* name_of(DType type)
 {

@@ -68,13 +68,6 @@ void not_modelled(const Call& call, const char* form)
     raise_fault(true, form);
 }
 
-bool issue(const Call& call, int units)
-{
-    if (!(core().units & units)) return false;
-    core().call = call;
-    return true;
-}
-
 const char* name_of(Space space)
 {
     static const char* const names[] = {"GM",

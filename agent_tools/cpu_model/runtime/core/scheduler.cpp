@@ -1,5 +1,5 @@
 // Runs the cores of a launch. Each is a coroutine that runs until it waits, so a run repeats exactly,
-// and a wait that nothing will signal is known at once.
+// and a wait that nothing will signal is known at once. The queues of a core that waits run from here.
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -21,12 +21,14 @@ struct Entry {
 };
 
 Entry* entries;
-Core host = {EITHER, "host", nullptr, {}, {}, {}, {}, {"host code", {}}};
+Pipes host_pipes;
+Core host = {EITHER, "host", nullptr, {}, {}, {}, {"host code", {}}, &host_pipes};
 ucontext_t scheduler_context, *contexts;
 char* stacks[3 * MOST_BLOCKS];
 sigjmp_buf kernel_exit;
 void (*enter_cube)(void*), (*enter_vector)(void*);
 void* closure;
+bool fault_reported;
 
 // The two halves of a kernel number their lambdas on their own ("3$_0"), so those numbers are left out.
 bool same_kernel(const char* a, const char* b)
@@ -51,8 +53,8 @@ auto find_entry(const char* name, bool for_vector_cores)
 void run_core()
 {
     (core().units & CUBE ? enter_cube : enter_vector)(closure);
-    check_events_consumed();
-    core().finished = true;
+    end_instruction();
+    pipes().finished = true;
 }
 
 void on_signal(int number, siginfo_t* info, void* context)
@@ -94,50 +96,60 @@ void start_coroutine(int index)
     makecontext(&contexts[index], run_core, 0);
 }
 
-[[noreturn]] void report_deadlock()
+// Gives a core's queues their turn, and then its program, unless that waits for them.
+bool take_turn(int index, bool insist)
 {
-    int waiting = 0;
-    for (int i = chip.count; i-- > 0;)
-        if (!chip.cores[i].finished) chip.running = &chip.cores[i], ++waiting;
-    char other[256] = "";
-    for (int i = 0; i < chip.count && !other[0]; ++i) {
-        const Core& peer = chip.cores[i];
-        if (!peer.finished && peer.units != core().units)
-            snprintf(other, sizeof other, "; %s waits for flag %d at %s:%d", peer.name, peer.awaited_id,
-                     peer.call.site.file, peer.call.site.line);
-    }
-    fault("waits for flag %d, which nothing will signal (%d of %d cores wait, the rest have finished%s)",
-          core().awaited_id, waiting, chip.count, other);
+    chip.running = &chip.cores[index];
+    Pipes& self = pipes();
+    bool ran = self.queued && advance();
+    if (self.finished || !(has_emptied(self, self.awaited_pipes) || (insist && self.may_go_on))) return ran;
+    swapcontext(&scheduler_context, &contexts[index]);
+    return true;
+}
+
+// A random order favours one core for a while, since an even one would keep all cores in step.
+bool take_turns(bool insist)
+{
+    bool ran = false;
+    int first = order_seed ? random_below(chip.count) : 0;
+    for (int i = 0; i < chip.count && !(ran && (insist || order_seed)); ++i)
+        for (int turns = order_seed && !insist ? 1 << random_below(8) : 1;
+             turns-- && take_turn((first + i) % chip.count, insist);)
+            ran = true;
+    return ran;
 }
 
 void run_cores()
 {
-    for (int i = 0; i < chip.count; ++i) start_coroutine(i);
-    for (int left = chip.count; left > 0;) {
-        bool ran = false;
-        for (int i = 0; i < chip.count; ++i) {
-            Core& next = chip.cores[i];
-            if (next.finished || (next.awaited && *next.awaited == 0)) continue;
-            chip.running = &next;
-            swapcontext(&scheduler_context, &contexts[i]);
-            left -= next.finished;
-            ran = true;
-        }
-        if (!ran) report_deadlock();
+    errors_found = 0;
+    for (int i = 0; i < chip.count; ++i)
+        if (!chip.cores[i].pipes->finished) start_coroutine(i);
+    while (take_turns(false) || take_turns(true)) {
     }
+    check_for_hang();
+    if (chip.checks_order) check_signals_taken();
+}
+
+// Returns whether the kernel ran to its end.
+bool run_kernel()
+{
+    contexts = static_cast<ucontext_t*>(calloc(chip.count, sizeof(ucontext_t)));
+    bool finished = guarded(run_cores);
+    running_record = nullptr;
+    for (int i = 0; i < chip.count; ++i) forget(*chip.cores[i].pipes), free(chip.cores[i].pipes);
+    free(contexts);
+    return finished;
 }
 
 void reset(Core& core, int units, const Call& call, Registers identity)
 {
-    uint8_t* memory[SPACES];
-    memcpy(memory, core.memory, sizeof memory);
-    memset((void*)&core, 0, sizeof core);
-    memcpy(core.memory, memory, sizeof memory);
     core.units = units;
     core.call = call;
     core.registers = identity;
     core.registers.control = uint64_t(1) << 60;
     core.registers.mask[0] = core.registers.mask[1] = ~uint64_t(0);
+    core.pipes = static_cast<Pipes*>(calloc(1, sizeof(Pipes)));
+    core.pipes->block = identity.block;
     snprintf(core.name, sizeof core.name, "%s core %d", units == VECTOR ? "vector" : "cube",
              identity.block * identity.sub_blocks + identity.sub_block);
 }
@@ -147,6 +159,7 @@ void lay_out_block(Core* first, bool has_cube, int vectors, const Call& call, in
     if (has_cube) reset(*first, CUBE, call, {block, blocks, 0, 1});
     for (int i = 0; i < vectors; ++i) reset(first[has_cube + i], VECTOR, call, {block, blocks, i, vectors});
     for (Core* member = first; member < first + has_cube + vectors; ++member) {
+        member->pipes->first_lane = (member - first) * PIPES;
         member->cube = has_cube ? first : nullptr;
         for (int i = 0; i < vectors; ++i) member->vectors[i] = first + has_cube + i;
     }
@@ -172,25 +185,31 @@ bool register_kernel(const char* name, bool for_vector_cores, void (*enter)(void
     return true;
 }
 
-void abandon()
+void abandon(bool reported)
 {
+    fault_reported = reported;
     if (chip.count) siglongjmp(kernel_exit, 1);
-    report(last_fault);
+    if (!reported) report(last_fault);
     _Exit(FAULT_EXIT_STATUS);
 }
 
-void let_others_run()
+void let_others_run() { swapcontext(&contexts[&core() - chip.cores], &scheduler_context); }
+
+const char* top_of_stack() { return stacks[&core() - chip.cores] + STACK_BYTES; }
+
+const Core& core_of(uint32_t lane)
 {
-    if (contexts) swapcontext(&contexts[&core() - chip.cores], &scheduler_context);
+    int per_block = chip.count / chip.cores->registers.blocks;
+    return chip.cores[lane / BLOCK_LANES * per_block + lane % BLOCK_LANES / PIPES];
 }
 
-void block_until_signalled(const int* signals, int id)
+uint64_t order_seed;
+
+uint32_t random_below(uint32_t limit)
 {
-    core().awaited = signals;
-    core().awaited_id = id;
-    if (!contexts && *signals == 0) fault("waits for flag %d, which nothing will signal", id);
-    while (*signals == 0) let_others_run();
-    core().awaited = nullptr;
+    order_seed = order_seed * 6364136223846793005 + 1442695040888963407;
+    order_seed += !order_seed;
+    return (order_seed >> 33) % limit;
 }
 
 void launch(const Call& call, const Launch& launch)
@@ -205,21 +224,24 @@ void launch(const Call& call, const Launch& launch)
     closure = launch.closure;
     chip.arch = launch.arch;
     chip.foreign_memory = launch.in_library;
+    chip.checks_order = chip.auto_sync = true;
+    const char* seed = getenv("CPU_MODEL_ORDER");
+    order_seed = seed ? strtoull(seed, nullptr, 10) : 0;
     chip.count = launch.blocks * per_block;
     chip.cores = static_cast<Core*>(calloc(chip.count, sizeof(Core)));
-    contexts = static_cast<ucontext_t*>(calloc(chip.count, sizeof(ucontext_t)));
     for (int block = 0; block < launch.blocks; ++block)
         lay_out_block(chip.cores + block * per_block, has_cube, vectors, call, block, launch.blocks);
 
-    bool finished = guarded(run_cores);
+    bool finished = run_kernel();
 
     for (int i = 0; i < chip.count; ++i)
         for (uint8_t* memory : chip.cores[i].memory) free(memory);
-    free(chip.cores), free(contexts);
-    chip.count = 0, contexts = nullptr;
-    if (!finished && !launch.in_library) abandon();
-    if (!finished) report(last_fault), fault_pending = true;
-    else if (!launch.in_library) report("ran", call, "", "");
+    free(chip.cores);
+    chip.count = 0;
+    if (!finished && !launch.in_library) abandon(fault_reported);
+    if (!finished && !fault_reported) report(last_fault);
+    if (launch.in_library) fault_pending |= !finished || errors_found;
+    else report("ran", call, "", "");
 }
 
 const Fault* run_alone(int arch, void (*body)(void*), void* context)
@@ -227,9 +249,11 @@ const Fault* run_alone(int arch, void (*body)(void*), void* context)
     Core* cores = lone_block();
     lay_out_block(cores, true, 2, {"start", {}}, 0, 1);
     cores->units = EITHER;
+    cores[1].pipes->finished = cores[2].pipes->finished = true;
+    chip.checks_order = false, order_seed = 0;
     chip.arch = arch, chip.cores = chip.running = cores, chip.count = 3;
     enter_cube = body, closure = context;
-    bool finished = guarded([] { enter_cube(closure); });
+    bool finished = run_kernel();
     host.registers = cores->registers;
     chip.count = 0;
     return finished ? nullptr : &last_fault;
@@ -239,6 +263,8 @@ uint8_t* local_memory(Space space, int vector_core)
 {
     return local_base(lone_block()[space == Space::UB ? 1 + vector_core : 0], space);
 }
+
+int cube_cores(int arch) { return arch == 2201 ? 24 : 32; }
 
 void set_access_hook(AccessHook hook) { chip.hook = hook; }
 

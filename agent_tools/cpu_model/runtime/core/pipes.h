@@ -1,0 +1,143 @@
+// Instruction records, the queues that they wait in, and the signals between those queues.
+#pragma once
+
+#include "clock.h"
+
+namespace cpu_model {
+
+constexpr int EVENT_IDS = 8, FLAG_IDS = 32, FLAG_LIMIT = 15, L0C_FRACTAL = 1024, L0C_FRACTALS = 256, MOST_FRAMES = 24;
+constexpr const char* PIPE_NAMES[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "S", "FIX"};
+
+// An instruction's place in the program, with the calls that led there. Each is kept once, and so has an identity.
+struct Origin {
+    Call call;
+    int depth;
+    const void* frames[MOST_FRAMES];
+    Origin* next;
+};
+const Origin* origin_of(const Call& call);
+
+// Who did something, for a report.
+struct Place {
+    const Origin* origin;
+    uint32_t lane;
+    const char* verb;
+};
+
+struct Signal {
+    Clock clock;
+    Place sender;
+    Signal* next;
+};
+
+// An event, a mutex or a flag's counter. The nth wait that the program issues takes the nth signal.
+struct Channel {
+    Signal *first, *last;
+    uint32_t sets_issued, waits_issued, sent, taken;
+
+    void send(const Clock& clock, const Place& sender);
+    void drop_first();
+};
+
+struct Counter : Channel {
+    Stamp takers[FLAG_LIMIT]; // the latest waits
+};
+
+enum class Kind : uint8_t { Data, Order, EventWait, MutexWait, FlagWait };
+
+struct Record {
+    Kind kind;
+    pipe_t pipe;
+    const Origin* origin;
+    const Work* work;
+    const Registers* registers;
+    const Clock* issuer;  // what the core had waited for when it issued this
+    uint32_t scalar_time; // and how many scalar writes it had made
+    void (*run)(void*);
+    void* body;
+    Channel* awaited;
+    uint32_t ticket;
+    int id; // of the awaited event, mutex or flag
+    uint64_t serial;
+    Record* next;
+};
+
+struct Pipe {
+    Record *first, *last;
+    Clock known;        // what has ended before the next instruction begins
+    uint32_t time;      // the number of instructions begun
+    uint64_t overtaken; // the serial of an instruction that ran ahead of this queue; see issue_in_place
+};
+
+struct UnitFlags {
+    uint64_t set[4];
+    Clock changed[L0C_FRACTALS];
+    Place setter;
+};
+
+// A core's part of the schedule. All zeros is its state at the start.
+struct Pipes {
+    int block, first_lane; // the lane counts from the block's first
+    Pipe of[PIPES];
+    int queued;
+    uint64_t serial;
+    const Origin* issuing;
+
+    int awaited_pipes; // a bit for each queue that must empty before the core goes on
+    bool may_go_on;    // it only prefers to wait
+    bool finished;
+
+    Channel events[PIPES][PIPES][EVENT_IDS];
+    const Origin* last_sets[PIPES][PIPES][EVENT_IDS];
+    Channel mutexes[FLAG_IDS];
+    int lock_holders[FLAG_IDS];
+    Counter flags[2][FLAG_IDS];    // [1] is for mode 4
+    Channel arrivals[3][FLAG_IDS]; // signals of each mode that still wait for the other cores' signals
+    UnitFlags* unit_flags;
+
+    int64_t reserved[SPACES];
+    uint8_t events_in_use[PIPES * PIPES], buffers_freed[PIPES * PIPES]; // TPipe's pool: a bit for each id
+};
+
+extern const Record* running_record;
+
+inline Pipes& pipes() { return *core().pipes; }
+inline uint32_t lane_of(const Core& core, int pipe)
+{
+    return core.pipes->block * BLOCK_LANES + core.pipes->first_lane + pipe;
+}
+const Core& core_of(uint32_t lane);
+
+// The running instruction's end, its place, and what a signal tells that its pipe sends after it.
+Stamp running_stamp();
+Place running_place(const char* verb);
+Clock released(int pipe);
+
+void enter(Record record, size_t body_bytes);
+void await(Kind kind, int pipe, Channel& channel, int id);
+
+// A record that touches no memory. Unlike the others, it runs even when the arithmetic does not.
+template <class Body>
+void submit_order(int pipe, Body body)
+{
+    enter({Kind::Order, pipe_t(pipe), .run = [](void* kept) { (*static_cast<Body*>(kept))(); }, .body = &body},
+          sizeof body);
+}
+
+// Runs the running core's queues as far as they can go, or a random part of that. False: nothing could run.
+bool advance();
+bool is_ready(const Record& record);
+bool has_emptied(const Pipes& pipes, int which);
+
+// Stops the core until those queues are empty. With `may_go_on`, it also goes on when nothing else can.
+void stall(int which, bool may_go_on);
+void forget(Pipes& pipes);
+
+// Nonzero when the pipes and cores run in a random legal order, and not as nearly in the program's as they can.
+extern uint64_t order_seed;
+uint32_t random_below(uint32_t limit);
+
+bool unit_flags_allow(const Record& record);
+void pass_unit_flags(const Record& record);
+
+} // namespace cpu_model
