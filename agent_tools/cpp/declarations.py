@@ -71,12 +71,7 @@ class Collector:
     def declared_by(self, node: Node, scope: str, start: int) -> Iterator[Declaration]:
         kind = node.type
         if kind == "template_declaration":
-            listed = node.child_by_field_name("parameters")
-            for child in node.named_children[1:]:
-                for declaration in self.declared_by(child, scope, start):
-                    if listed and declaration.parameters is None:
-                        declaration.parameters = parameters_at(self.code, self.span(listed).start)
-                    yield declaration
+            yield from self._template(node, scope, start)
         elif kind in _TYPE_KINDS:
             yield from self._type(node, scope, start)
         elif kind == "alias_declaration":
@@ -92,6 +87,14 @@ class Collector:
                 yield from self._type(specifier, scope, start)
             for declarator in declarators:
                 yield from self._declarator(node, declarator, declarators[0], scope, start)
+
+    def _template(self, node: Node, scope: str, start: int) -> Iterator[Declaration]:
+        listed = node.child_by_field_name("parameters")
+        for child in node.named_children[1:]:
+            for declaration in self.declared_by(child, scope, start):
+                if listed and declaration.parameters is None:
+                    declaration.parameters = parameters_at(self.code, self.span(listed).start)
+                yield declaration
 
     def _named(self, kind: Kind, name: Node, scope: str, span: Span, head_end: int | None = None) -> Declaration:
         while name.type == "qualified_identifier" and (inner := name.child_by_field_name("name")):

@@ -69,6 +69,12 @@ def split_list(code: bytes, opening: int) -> tuple[tuple[Piece, ...], int]:
     return tuple(item for item in items if item.text), cuts[-1] + 1
 
 
+def arguments_of(call: str) -> list[str]:
+    """The items of the first parenthesised list in a line of code."""
+    code = call.encode()
+    return [item.text for item in split_list(code, code.index(b"("))[0]]
+
+
 def parameter(item: Piece) -> Parameter:
     declared, equals, default = item.text.partition("=")
     if equals and (default.startswith("=") or (declared.endswith(("!", "<", ">")) and declared.count("<") > 0)):

@@ -84,7 +84,7 @@ def without_bodies(code: bytes) -> bytes:
     return b"".join([*parts, code[position:]])
 
 
-def plain_cpp(code: bytes) -> bytes:
+def plain_statements(code: bytes) -> bytes:
     """Hides address spaces, launch brackets, specifier macros and what else the grammar lacks."""
     for pattern in _VENDOR_SYNTAX:
         code = pattern.sub(lambda match: blank(match[0]), code)
@@ -98,6 +98,13 @@ def plain_cpp(code: bytes) -> bytes:
             while start and code[start - 1] in _NAME_BYTES:
                 start -= 1
             masked[start : match.end()] = stand_in + blank(code[start + len(stand_in) : match.end()])
+    return bytes(masked)
+
+
+def plain_cpp(code: bytes) -> bytes:
+    """Also hides macros that stand as statements: outside functions, they would be taken for declarations."""
+    code = plain_statements(code)
+    masked = bytearray(code)
     for match in _STATEMENT_MACRO.finditer(code):
         before = match.start()
         while before and masked[before] in b" \t\r\n":

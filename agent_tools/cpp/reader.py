@@ -56,17 +56,21 @@ def _language() -> Language:
     return tree_sitter.Language(tree_sitter_cpp.language())
 
 
-def _parse(code: bytes, chunk: Chunk, heads: tuple[str, ...], bodies: bool) -> tuple[list[Declaration], list[Span]]:
-    """`heads` are the file's macros for `template <...>`, which the parser must not see."""
+def syntax_tree(plain: bytes) -> Node:
     from tree_sitter import Parser
 
+    return Parser(_language()).parse(plain).root_node
+
+
+def _parse(code: bytes, chunk: Chunk, heads: tuple[str, ...], bodies: bool) -> tuple[list[Declaration], list[Span]]:
+    """`heads` are the file's macros for `template <...>`, which the parser must not see."""
     span, scope, missing_braces = chunk
     text = code[span.start : span.end]
     if heads:
         text = re.sub(rf"\b(?:{'|'.join(heads)})\b".encode(), lambda match: blank(match[0]), text)
     closers = b"};" * missing_braces
     text = plain_cpp((text if bodies else without_bodies(text)) + closers)
-    root = Parser(_language()).parse(text).root_node
+    root = syntax_tree(text)
     collector = Collector(code[: span.end] + closers if closers else code, span.start, bodies)
     try:
         declarations = list(collector.children(root, scope))

@@ -16,7 +16,13 @@ from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.facts import CodeFacts, facts_of
 from agent_tools.index.files import CPP_SUFFIXES
 from agent_tools.index.stacks import StackReader
-from agent_tools.migration.analysis.host_code import COMMAND_LINE, GOLDEN, TOLERANCES, Statement, checking_statements
+from agent_tools.migration.analysis.host_code import (
+    COMMAND_LINE,
+    GOLDEN,
+    TOLERANCES,
+    HostStatement,
+    checking_statements,
+)
 from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG, Library
 from agent_tools.migration.analysis.parsed import parsed
 from agent_tools.migration.rewrite.naming import Renaming
@@ -129,7 +135,7 @@ def breaches(old: Terms, new: Terms, old_folder: str, renaming: Renaming) -> lis
     return list(dict.fromkeys(found))
 
 
-def _describe(old: list[Statement], new: list[Statement], *, is_explained: bool) -> list[str]:
+def _describe(old: list[HostStatement], new: list[HostStatement], *, is_explained: bool) -> list[str]:
     gone = [statement for statement in old if statement.text not in [other.text for other in new]]
     added = [statement for statement in new if statement.text not in [other.text for other in old]]
     if not gone and not added:

@@ -7,13 +7,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent_tools.cpp.lists import find_calls
+from agent_tools.cpp.lists import arguments_of, find_calls
+from agent_tools.cpp.statements import Statement
 from agent_tools.operators.reading.program import Program, Unreadable
-from agent_tools.operators.reading.statements import Statement, arguments_of
 
 NAME = re.compile(r"(?<![\w.$])(?<!::)(?<!->)[A-Za-z_]\w*")
 _MAKES_DATA = re.compile(r"\b(?:Fill\w*Data|Gen\w*(?:Data|List)|ReadFile|rand)\s*[<(]")
-_ASSIGNED = re.compile(r"[*(+-]*(\w+)(?:\[.*?\]|\.\w+|->\w+|\(\)|\))*\s*(?:[-+*/%|&^]?=(?!=)|\+\+|--|;)")
+_CALL = re.compile(r"[\w:]+(?:<[^=]*>)?\s*\(")
 _METHOD_CALL = re.compile(r"(\w+)(?:\[.*?\])?(?:\.|->)\w+")
 PRINTS = re.compile(r"(?:std::)?(?:cout|cerr|printf|fprintf)\b")
 
@@ -37,40 +37,47 @@ class Flow:
 
 def trace(program: Program) -> Flow:
     flow = Flow({}, [], [], defaultdict(list), {})
-
-    def variable(expression: str, user: Statement) -> str:
-        locals_used = (program.local(name, user) for name in NAME.findall(expression))
-        return next((found.name for found in locals_used if found and found.kind != "alias"), "")
-
     for statement, call in program.calls("aclrtMalloc|aclrtMemcpy"):
         given = [argument.text for argument in call.arguments]
         if call.name == "aclrtMalloc" and len(given) == 3:
-            flow.allocations[statement] = variable(given[0], statement), given[1]
+            flow.allocations[statement] = _variable(program, given[0], statement), given[1]
         elif len(given) == 5:
-            target, origin = variable(given[0], statement), variable(given[2], statement)
-            place, pointer = (given[0], target) if given[4].endswith("TO_DEVICE") else (given[2], origin)
-            if not pointer or re.search(r"[.\[+]|->", place):
-                raise Unreadable(f"the device buffer `{place}` is no local variable of its own")
-            if given[4].endswith("HOST_TO_DEVICE"):
-                flow.uploads.append(Copy(statement, target, origin, given[2], given[3]))
-            elif given[4].endswith("DEVICE_TO_HOST"):
-                flow.downloads.append(Copy(statement, origin, target, given[2], given[3]))
+            _note_copy(flow, program, statement, given)
+    _note_writers(flow, program)
+    return flow
 
+
+def _variable(program: Program, expression: str, user: Statement) -> str:
+    locals_used = (program.local(name, user) for name in NAME.findall(expression))
+    return next((found.name for found in locals_used if found and found.kind != "alias"), "")
+
+
+def _note_copy(flow: Flow, program: Program, statement: Statement, arguments: list[str]) -> None:
+    into, _, out_of, size, direction = arguments
+    target, origin = _variable(program, into, statement), _variable(program, out_of, statement)
+    place, pointer = (into, target) if direction.endswith("TO_DEVICE") else (out_of, origin)
+    if not pointer or re.search(r"[.\[+]|->", place):
+        raise Unreadable(f"the device buffer `{place}` is no local variable of its own")
+    if direction.endswith("HOST_TO_DEVICE"):
+        flow.uploads.append(Copy(statement, target, origin, out_of, size))
+    elif direction.endswith("DEVICE_TO_HOST"):
+        flow.downloads.append(Copy(statement, origin, target, out_of, size))
+
+
+def _note_writers(flow: Flow, program: Program) -> None:
     copies = {copy.statement: copy.device for copy in flow.uploads}
     copies |= {copy.statement: copy.host for copy in flow.downloads}
     for statement in program.statements:
-        makes_data = bool(_MAKES_DATA.search(statement.code))
         if statement in copies:
             written = [copies[statement]]
-        elif makes_data:
-            written = [variable(target, statement) for target in _filled_by(statement)]
+        elif _MAKES_DATA.search(statement.code):
+            written = [_variable(program, target, statement) for target in _filled_by(statement)]
             flow.made |= {name: statement for name in written if name and name not in flow.made}
         else:
             written = _written_by(statement) + _written_by_helpers(program, statement)
         for name in written:
             if (declaring := program.declaring(name, statement)) and declaring is not statement:
                 flow.writers[declaring].append(statement)
-    return flow
 
 
 def _filled_by(statement: Statement) -> list[str]:
@@ -96,12 +103,9 @@ def _written_by_helpers(program: Program, statement: Statement) -> list[str]:
 def _written_by(statement: Statement) -> list[str]:
     """Errs towards too many: a call may write any variable that it is handed."""
     code = statement.code
-    addressed = re.findall(r"[(,)]\s*&(\w+)", code)
-    if statement.kind != "simple" or statement.declares or PRINTS.match(code) or "<<<" in code:
-        return addressed
-    if re.search(r"\baclrt\w+\(", code):
-        return addressed
-    if target := _ASSIGNED.match(code) or _METHOD_CALL.match(code):
-        return [target[1], *addressed]
-    handed = arguments_of(code) if "(" in code else []
-    return [*addressed, *(argument.removesuffix(".data()") for argument in handed)]
+    if statement.kind != "simple" or statement.declares or PRINTS.match(code) or re.search(r"<<<|\baclrt\w+\(", code):
+        return statement.writes
+    if method_call := _METHOD_CALL.match(code):
+        return [*statement.writes, method_call[1]]
+    handed = arguments_of(code) if _CALL.match(code) else []
+    return [*statement.writes, *(argument.removesuffix(".data()") for argument in handed)]

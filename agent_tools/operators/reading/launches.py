@@ -5,9 +5,9 @@ from collections.abc import Container
 from functools import partial
 
 from agent_tools.cpp.lists import find_calls
+from agent_tools.cpp.statements import Statement
 from agent_tools.cpp.type_names import parse_type
 from agent_tools.operators.reading.program import Program
-from agent_tools.operators.reading.statements import Statement
 
 
 def rewrite_launches(program: Program, launchers: Container[str]) -> tuple[list[Statement], set[Statement]]:

@@ -12,8 +12,8 @@ from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.masking import blank
 from agent_tools.cpp.model import Call, Declaration, Source, Span
 from agent_tools.cpp.reader import read_source
+from agent_tools.cpp.statements import Statement, read_body, walk
 from agent_tools.cpp.templates.aliases import Aliases, truth
-from agent_tools.operators.reading.statements import Statement, read_body, walk
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e-?\d+)?(?=[fFuU]?$)")
 

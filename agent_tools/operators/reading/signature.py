@@ -6,12 +6,13 @@ import keyword
 import re
 from dataclasses import dataclass, field
 
+from agent_tools.cpp.lists import arguments_of
+from agent_tools.cpp.statements import Statement
 from agent_tools.cpp.type_names import parse_type
 from agent_tools.operators.dtypes import DTYPES, dtype_named
 from agent_tools.operators.reading.goldens import GOLDENS, Golden
 from agent_tools.operators.reading.program import Program
 from agent_tools.operators.reading.slicing import Slice
-from agent_tools.operators.reading.statements import Statement, arguments_of
 from agent_tools.operators.spec import Spec, Tensor
 
 _LAYOUTS = ("RowMajor", "ColumnMajor", "zN", "nZ")

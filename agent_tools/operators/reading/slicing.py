@@ -6,12 +6,14 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 
+from agent_tools.cpp.lists import arguments_of
 from agent_tools.cpp.masking import code_only
+from agent_tools.cpp.statements import Statement, walk
 from agent_tools.operators.dtypes import DTYPES
 from agent_tools.operators.reading.flow import NAME, PRINTS, Flow, trace
 from agent_tools.operators.reading.launches import rewrite_launches
+from agent_tools.operators.reading.printing import write_out
 from agent_tools.operators.reading.program import Program, Unreadable
-from agent_tools.operators.reading.statements import Statement, arguments_of, walk, write_out
 
 _CORE_COUNT = r"(?:platform_ascendc::)?PlatformAscendCManager::GetInstance\(\)\s*->\s*GetCoreNum{}\(\)"
 _LIFE_CYCLE = re.compile(r"\bacl(?:Init|Finalize|rt(?:Free|SetDevice|ResetDevice|\w*Stream\w*))\w*\(")
