@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from agent_tools.cpp.architectures import arch_named
+from agent_tools.cpp.dtypes import FAMILY_BITS, family_named
 from agent_tools.index.drafting import in_language
 from agent_tools.index.library import Index
 from agent_tools.index.lookup import summarize
 from agent_tools.index.model import Example, Stack, Symbol
 from agent_tools.index.reports import Advice, Recommendation
-from agent_tools.index.scenarios import BITS, BLAZE_RECIPES, DTYPES, WORDINGS, Recipe, dtype_named, traits_of
+from agent_tools.index.scenarios import BLAZE_RECIPES, WORDINGS, Recipe, traits_of
 from agent_tools.workspace.errors import UserError
 
 _OTHER_OPERATORS = {"gemv", "conv", "attention", "sparse"}
@@ -25,9 +26,9 @@ class Scenario:
 
 
 def read_scenario(question: str, dtype: str | None, arch: str | None) -> Scenario:
-    scenario = Scenario(set(), dtype_named(dtype) if dtype else None, arch, [])
+    scenario = Scenario(set(), family_named(dtype) if dtype else None, arch, [])
     if dtype and scenario.dtype is None:
-        raise UserError(f"'{dtype}' is no dtype that advice knows; give one of {', '.join(DTYPES)}")
+        raise UserError(f"'{dtype}' is no dtype that advice knows; give one of {', '.join(FAMILY_BITS)}")
     for first, second in re.findall(r"\b([aw]\d+)([aw]\d+)\b", question.lower(), re.A):
         if {first, second} != {"a8", "w8"}:  # that is plain int8
             scenario.words += [first + second, second + first]
@@ -40,14 +41,14 @@ def read_scenario(question: str, dtype: str | None, arch: str | None) -> Scenari
         if count:
             scenario.traits.add(trait)
     for word in re.findall(r"[a-z0-9_]+", rest):
-        scenario.dtype = scenario.dtype or dtype_named(word)
+        scenario.dtype = scenario.dtype or family_named(word)
         scenario.arch = scenario.arch or arch_named(word)
-        if not dtype_named(word) and not arch_named(word) and len(word) > 2:
+        if not family_named(word) and not arch_named(word) and len(word) > 2:
             scenario.words.append(word)
-    if question.strip() and not (scenario.traits or dtype_named(question.strip())):
+    if question.strip() and not (scenario.traits or family_named(question.strip())):
         raise UserError(f"'{question}' names no scenario; use one or more of {', '.join(WORDINGS)}")
     scenario.traits.discard("plain")
-    if "mx" in scenario.traits or (BITS.get(scenario.dtype or "", 16) < 16 and "sparse" not in scenario.traits):
+    if "mx" in scenario.traits or (FAMILY_BITS.get(scenario.dtype or "", 16) < 16 and "sparse" not in scenario.traits):
         scenario.traits.add("quantized")
     return scenario
 
@@ -73,9 +74,11 @@ def advise(index: Index, scenario: Scenario, language: str) -> Advice:
 
 def _dtypes(stack: Stack) -> list[str | None]:
     if stored := re.findall(r"Cast(Fp8|Int8|Int4)To", stack.blocks[0].type):  # a prologue widens them for Cube
-        return [dtype_named(dtype) for dtype in stored] + [dtype_named(stack.dtypes.get("A", ""))] * (len(stored) == 1)
+        return [family_named(dtype) for dtype in stored] + [family_named(stack.dtypes.get("A", ""))] * (
+            len(stored) == 1
+        )
     operands = [dtype for role, dtype in stack.dtypes.items() if role in ("A", "B", "PrologueB", "Fmap")]
-    return [dtype_named(dtype) for dtype in operands or list(stack.dtypes.values())[:1]] or [None]
+    return [family_named(dtype) for dtype in operands or list(stack.dtypes.values())[:1]] or [None]
 
 
 def _from_stacks(index: Index, scenario: Scenario, language: str) -> list[Recommendation]:
@@ -138,8 +141,8 @@ def _proven(index: Index, example: Example, stack: Stack, scenario: Scenario, la
     used = _dtypes(stack)[0]
     if scenario.dtype and scenario.dtype not in _dtypes(stack):
         found.notes.append(f"proven with {used or 'another dtype'}, not with {scenario.dtype}")
-        if used and BITS[scenario.dtype] > BITS[used]:
-            found.notes.append(f"divide the tiles' K by {BITS[scenario.dtype] // BITS[used]} to fit the same buffers")
+        if used and (times := FAMILY_BITS[scenario.dtype] // FAMILY_BITS[used]) > 1:
+            found.notes.append(f"divide the tiles' K by {times} to fit the same buffers")
     return found
 
 

@@ -1,8 +1,8 @@
 """The code in a Markdown page: fenced samples, inline code and table rows."""
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Source
@@ -34,50 +34,57 @@ class Row(NamedTuple):
     cells: list[Cell]
 
 
-@dataclass
-class PageCode:
-    samples: list[Sample] = field(default_factory=list)
-    inline: list[tuple[int, str]] = field(default_factory=list)  # with its line
-    rows: list[Row] = field(default_factory=list)
+class PageCode(NamedTuple):
+    samples: list[Sample]
+    inline: list[tuple[int, str]]  # with its line
+    rows: list[Row]
+
+
+class _Event(NamedTuple):
+    kind: str
+    detail: Any
+    line: int
 
 
 def read_page(path: str, data: bytes) -> PageCode:
-    page = PageCode()
-    columns: list[str] = []
-    texts: list[str] = []
-    codes: list[str] = []
-    links: list[str] = []
-    cells: list[Cell] = []
-    line, counted, is_cpp = 1, 0, False
+    page = list(_with_lines(path, data))
+    samples = [
+        Sample(block[0].line + 1, _ELLIPSIS.sub("", _text(block)).encode())
+        for block in _elements(page, "CodeBlock")
+        if isinstance(info := block[0].detail, dict) and (not info["Fenced"] or family_of(info["Fenced"]) == "c")
+    ]
+    inline = [(event.line, event.detail) for event in page if event.kind == "Code"]
+    return PageCode(samples, inline, [row for table in _elements(page, "Table") for row in _rows(table)])
+
+
+def _with_lines(path: str, data: bytes) -> Iterator[_Event]:
+    line, counted = 1, 0
     for kind, detail, start, _ in events(data, path):
         if start > counted:
             line, counted = line + data.count(b"\n", counted, start), start
-        if kind in ("TableCell", "CodeBlock"):
-            texts, codes, links = [], [], []
-            if kind == "CodeBlock":
-                is_cpp = isinstance(detail, dict) and (not detail["Fenced"] or family_of(detail["Fenced"]) == "c")
-                first_line = line + 1
-        elif kind in ("Text", "Code"):
-            texts.append(detail)
-            if kind == "Code":
-                codes.append(detail)
-                page.inline.append((line, detail))
-        elif kind == "Link":
-            links.append(detail["dest_url"])
-        elif kind == "/CodeBlock" and is_cpp:
-            page.samples.append(Sample(first_line, _ELLIPSIS.sub("", "".join(texts)).encode()))
-        elif kind == "TableHead":
-            columns, cells = [], []
-        elif kind == "/TableCell":
-            column = columns[len(cells)] if len(cells) < len(columns) else ""
-            cells.append(Cell(column, "".join(texts).strip(), codes, links))
-            codes, links = [], []
-        elif kind == "/TableHead":
-            columns, cells = [cell.text for cell in cells], []
-        elif kind == "/TableRow":
-            page.rows.append(Row(line, cells))
-            cells = []
-    return page
+        yield _Event(kind, detail, line)
+
+
+def _elements(within: list[_Event], kind: str) -> Iterator[list[_Event]]:
+    """The events of each element of a kind that does not nest."""
+    marks = [place for place, event in enumerate(within) if event.kind in (kind, f"/{kind}")]
+    return (within[start : end + 1] for start, end in zip(marks[::2], marks[1::2], strict=True))
+
+
+def _text(element: list[_Event]) -> str:
+    return "".join(event.detail for event in element if event.kind in ("Text", "Code"))
+
+
+def _rows(table: list[_Event]) -> Iterator[Row]:
+    columns = [_text(cell).strip() for head in _elements(table, "TableHead") for cell in _elements(head, "TableCell")]
+    for row in _elements(table, "TableRow"):
+        yield Row(row[-1].line, list(map(_cell, columns, _elements(row, "TableCell"))))
+
+
+def _cell(column: str, cell: list[_Event]) -> Cell:
+    codes = [event.detail for event in cell if event.kind == "Code"]
+    links = [event.detail["dest_url"] for event in cell if event.kind == "Link"]
+    return Cell(column, _text(cell).strip(), codes, links)
 
 
 def read_sample(code: bytes) -> Source:

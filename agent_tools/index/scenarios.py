@@ -21,16 +21,6 @@ WORDINGS = {
     "attention": r"(?:flash ?)?attention|mla|fa|注意力",
     "plain": r"plain|basic|matmul|gemm|普通|基础|矩阵乘法?",
 }
-DTYPES = {
-    "fp16": r"half|fp16|float16(?:_t)?",
-    "bf16": r"bf16|bfloat16(?:_t)?",
-    "fp32": r"float|fp32|float32(?:_t)?",
-    "int8": r"int8(?:_t)?",
-    "int4": r"int4(?:b_t)?",
-    "fp8": r"(?:mx)?fp8\w*|float8\w*",
-    "fp4": r"(?:mx)?fp4\w*|float4\w*",
-}
-BITS = {"fp16": 16, "bf16": 16, "fp32": 32, "int8": 8, "int4": 4, "fp8": 8, "fp4": 4}
 _IN_KERNEL_NAME = {
     "large-k": r"Split[kK]|Stream[kK]",
     "quantized": r"[qQ]uant|[AW]\d+[AW]\d+|FP8",
@@ -43,10 +33,6 @@ _IN_KERNEL_NAME = {
     "conv": r"Conv",
     "attention": r"FA|MLA|Attention",
 }
-
-
-def dtype_named(word: str) -> str | None:
-    return next((name for name, pattern in DTYPES.items() if re.fullmatch(pattern, word.lower())), None)
 
 
 def traits_of(stack: Stack) -> set[str]:

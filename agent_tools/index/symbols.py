@@ -141,8 +141,10 @@ class Types(Evaluator[Symbol]):
 
 
 def build_table(headers: Mapping[str, tuple[Declaration, ...]], graph: IncludeGraph) -> SymbolTable:
-    header_archs = graph.archs()
     everything = [(path, found) for path, declarations in headers.items() for found in declarations]
+    # A library runs only where it has a tag; a header that is tied to another architecture stays so.
+    tagged = {ARCH_OF_TAG[found.name] for _, found in everything if found.name in ARCH_OF_TAG} or ARCHS
+    header_archs = {path: common_archs(archs, tagged) or archs for path, archs in graph.archs().items()}
     classes = {found.qualified_name for _, found in everything if found.kind in CLASS_KINDS and found.body}
     table = SymbolTable(
         Symbol(found, path, library_of(path), layer_of(path), common_archs(found.archs, header_archs[path]))

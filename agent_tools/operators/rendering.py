@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_tools.operators.dtypes import DTYPES
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.operators.formulas import to_cpp
 from agent_tools.operators.spec import PLACEHOLDER, Spec
 from agent_tools.workspace.generating import templates_in

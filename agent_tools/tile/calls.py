@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpp.templates.aliases import substitute
 from agent_tools.tile import layouts
 from agent_tools.tile.components import TAG_OF_ARCH
-from agent_tools.tile.elements import BITS, per_block
+from agent_tools.tile.elements import per_block
 from agent_tools.tile.layouts import FRACTAL_ROWS, IMAGE_WIDTH, Axis, Fixed, Pair
 from agent_tools.tile.scenes import SCALES_AT, UNIT_FLAG, Operand, Scene
 from agent_tools.tile.variants import Variant

@@ -33,9 +33,10 @@ class Catalog:
         self._index = open_index(repo)
         self.symbols = self._index.symbols()
         self.read = cache(lambda path: read_source(repo.read(path) or b""))
-        self.components = find_components(self.symbols, self.read)
+        self.components = find_components(self._index.table, self.read)
         if not self.components:
             raise UserError(f"{repo.root} has no tile copies under include/; run this in a CATLASS checkout")
+        self.archs = sorted({arch for component in self.components for arch in component.symbol.archs})
         self._shared_digest = cache(lambda path: self._shared_part(path, repo.read(path) or b""))
 
     def select(self, typed: str | None, arch: str | None) -> list[Component]:

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from agent_tools.cpp.architectures import ARCH_OF_TAG
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpp.model import Declaration, Source
+from agent_tools.cpp.templates.aliases import truth
+from agent_tools.cpp.templates.evaluation import conditions
+from agent_tools.cpp.templates.matching import UNKNOWN
 from agent_tools.cpp.type_names import TypeName, parse_type
 from agent_tools.index.model import Symbol
-from agent_tools.tile.elements import BITS, short_name
+from agent_tools.index.symbols import SymbolTable, Types
+from agent_tools.tile.elements import short_name
 
 TAG_OF_ARCH = {arch: tag for tag, arch in ARCH_OF_TAG.items()}
 _SPACE_OF_POSITION = {
@@ -29,9 +34,7 @@ _SPACE_OF_POSITION = {
 }
 _SPACE = "(GM|L1|L0A|L0B|L0C|UB|BT|FP)"
 _ROUTE = re.compile(f"{_SPACE}?(?:TO|2){_SPACE}")
-_ONE_OF = re.compile(
-    r"(!?)[\w:]*\bis_(?:one_of|same)_v<\s*(?:typename )?(?:Element(?:Src)?|TensorSrc::Element),([^>]*)>"
-)
+_SOURCE_ELEMENT = re.compile(r"(?<![\w:])(?:Element(?:Src)?|TensorSrc::Element)\b")
 
 
 class Side(NamedTuple):
@@ -85,9 +88,9 @@ class Component:
     def arguments(self) -> list[TypeName]:
         return _arguments(self.declaration)
 
-    @property
-    def condition(self) -> str:
-        return _condition(self.declaration)
+    @cached_property
+    def elements_asked(self) -> list[str]:
+        return _elements_asked(self.declaration)
 
     @property
     def modes(self) -> list[str]:
@@ -100,13 +103,15 @@ class Component:
         return {parameter.name: parameter.type for parameter in self.declaration.parameters or ()}
 
 
-def find_components(symbols: list[Symbol], read: Callable[[str], Source]) -> list[Component]:
-    candidates = [s for s in symbols if "/tile/" in s.path and "Copy" in s.name and s.declaration.body and s.archs]
+def find_components(table: SymbolTable, read: Callable[[str], Source]) -> list[Component]:
+    candidates = [
+        s for s in table.symbols if "/tile/" in s.path and "Copy" in s.name and s.declaration.body and s.archs
+    ]
     components = [Component(s, *_sides(s), read) for s in candidates if _overloads(s.declaration)]
     for component in components:
         component.workers = [component]
     for symbol in candidates:
-        if not _overloads(symbol.declaration) and (workers := _inherited(symbol, components)):
+        if not _overloads(symbol.declaration) and (workers := _inherited(symbol, components, table.types())):
             components.append(Component(symbol, workers[0].src, workers[0].dst, read, workers=workers))
     components.sort(key=lambda component: (component.path, component.symbol.line))
     seen: Counter[str] = Counter()
@@ -117,10 +122,16 @@ def find_components(symbols: list[Symbol], read: Callable[[str], Source]) -> lis
     return components
 
 
-def elements_listed(condition: str, *, negated: bool = False) -> list[str]:
-    """The source element types that a condition asks for, or with `negated` rules out."""
-    lists = (match[2] for match in _ONE_OF.finditer(condition) if bool(match[1]) == negated)
-    return [name.strip() for name in next(lists, "").split(",") if name.strip()]
+def admits(tests: Iterable[str], element: str) -> bool:
+    """Whether conditions let a source have this element type, whatever else they ask."""
+    return all(truth(_SOURCE_ELEMENT.sub(element, test)) is not False for test in tests)
+
+
+def _elements_asked(declaration: Declaration) -> list[str]:
+    """The source element types that a specialization's conditions limit it to."""
+    tests = conditions(declaration)
+    named = dict.fromkeys(re.findall(r"[\w:]+", " ".join(tests)))
+    return [] if admits(tests, "another_type") else [name for name in named if name in BITS and admits(tests, name)]
 
 
 def _overloads(declaration: Declaration) -> list[Declaration]:
@@ -134,26 +145,16 @@ def _arguments(declaration: Declaration) -> list[TypeName]:
     return [parse_type(piece.text) for piece in declaration.arguments if "enable_if" not in piece.text]
 
 
-def _condition(declaration: Declaration) -> str:
-    return " ".join(piece.text for piece in declaration.arguments or () if "enable_if" in piece.text)
-
-
-def _inherited(symbol: Symbol, components: list[Component]) -> list[Component]:
-    def pattern(arguments: list[TypeName], declaration: Declaration) -> list[str]:
-        free = {parameter.name for parameter in declaration.parameters or ()}
-        named = [argument for argument in arguments[1:] if argument.name != "void"]
-        return ["_" if part.name in free else part.base_name for argument in named for part in argument.walk()]
-
-    return [
-        component
-        for base in (parse_type(piece.text) for piece in symbol.declaration.bases)
-        for component in components
-        if component.workers == [component]
-        and (component.symbol.name, component.declaration.scope) == (base.base_name, symbol.declaration.scope)
-        and set(component.symbol.archs) & set(symbol.archs)
-        and pattern(component.arguments, component.declaration)
-        == pattern([*(base.arguments or ())], symbol.declaration)
-    ]
+def _inherited(heir: Symbol, components: list[Component], types: Types) -> list[Component]:
+    """The copies that its base can be, on any architecture that both have."""
+    scope = types.scope_of(heir, {parameter.name: UNKNOWN for parameter in heir.declaration.parameters or ()})
+    candidates = {id(c.symbol): c for c in components if c.workers == [c] and set(c.symbol.archs) & set(heir.archs)}
+    workers = []
+    for base in (types.evaluate(piece.text, scope) for piece in heir.declaration.bases):
+        matches = types.matches((c.symbol for c in candidates.values() if c.symbol.qualified_name == base.name), base)
+        least = max((match.strictness for match in matches if match.certain), default=0)
+        workers += [candidates[id(match.symbol)] for match in matches if match.strictness >= least]
+    return workers
 
 
 def _sides(symbol: Symbol) -> tuple[Side, Side]:
@@ -172,7 +173,7 @@ def _sides(symbol: Symbol) -> tuple[Side, Side]:
     if not src.layouts and dst.layouts == () and dst.space == "L1" and dst.tensor is not None:
         # Left open for a tensor of rank three, whose matrices go into one zN matrix row by row.
         src, dst = src._replace(layouts=("BatchOfRows",)), dst._replace(layouts=("zN",))
-    if any("e8m0" in name for name in elements_listed(_condition(declaration))):
+    if any("e8m0" in name for name in _elements_asked(declaration)):
         src, dst = src._replace(layouts=("MxScaleForRowMajorA",)), dst._replace(layouts=("MxScaleForzZ",))
     return src, dst
 
@@ -183,7 +184,7 @@ def _tla_side(declaration: Declaration, place: int, space: str, order: int) -> S
     if len(parts) != 4 or not parts[0].arguments:
         return Side(space, (), "", place)
     element = str(parts[0].arguments[0])
-    tests = re.findall(rf"\bis(\w+)<(?:([\w:]+), )?{re.escape(parts[1].name)}>", _condition(declaration))
+    tests = re.findall(rf"\bis(\w+)<(?:([\w:]+), )?{re.escape(parts[1].name)}>", " ".join(conditions(declaration)))
     tags = [argument.base_name for argument in arguments if "layout::" in argument.name]
     layouts = [{"Vector": "VectorLayout"}.get(kind, kind) for kind, _ in tests] or tags[order : order + 1]
     if element not in BITS:
@@ -217,7 +218,7 @@ def _name(component: Component) -> str:
     if src.layouts or dst.layouts:
         kinds = ((side.layouts or ("any",))[0].replace("ScaleFor", "").removesuffix("Layout") for side in (src, dst))
         words.append("-".join(kinds))
-    if fixed := elements_listed(component.condition) or [src.element] * (src.element in BITS):
+    if fixed := component.elements_asked or [src.element] * (src.element in BITS):
         words.append(short_name(fixed[0]))
     types = [argument for argument in component.arguments if argument.base_name == "GemmType"]
     if len(types) == 2:

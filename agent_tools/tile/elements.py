@@ -1,24 +1,7 @@
-"""Element types, and which of them each data path carries."""
+"""The element types that each data path carries."""
 
-BITS = {
-    "half": 16,
-    "float": 32,
-    "int8_t": 8,
-    "bfloat16_t": 16,
-    "int32_t": 32,
-    "uint32_t": 32,
-    "uint8_t": 8,
-    "uint64_t": 64,
-    "AscendC::int4b_t": 4,
-    "float8_e4m3_t": 8,
-    "float8_e5m2_t": 8,
-    "float8_e8m0_t": 8,
-    "AscendC::fp8_e8m0_t": 8,
-    "AscendC::mx_fp8_e4m3_t": 8,
-    "AscendC::mx_fp8_e5m2_t": 8,
-    "float4_e2m1x2_t": 4,
-    "float4_e1m2x2_t": 4,
-}
+from agent_tools.cpp.dtypes import BITS
+
 MX_SCALE = "float8_e8m0_t"
 # What an 8-bit float is called in L0 once scales go with it.
 WITH_SCALES = {"float8_e4m3_t": "AscendC::mx_fp8_e4m3_t", "float8_e5m2_t": "AscendC::mx_fp8_e5m2_t"}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import layouts, tags
-from agent_tools.tile.elements import BITS
 from agent_tools.tile.layouts import Pair, round_up
 from agent_tools.tile.scenes import UNIT_FLAG, Operand, Scene
 from agent_tools.tile.traces import Addresses, Trace, space_base

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import oracle
-from agent_tools.tile.elements import BITS, per_block
+from agent_tools.tile.elements import per_block
 from agent_tools.tile.oracle import Move, Problem
 from agent_tools.tile.scenes import Scene
 from agent_tools.tile.traces import Addresses, Trace, locate, space_base

@@ -12,8 +12,9 @@ from typing import Any
 
 import yaml
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import layouts
-from agent_tools.tile.elements import BITS, per_block
+from agent_tools.tile.elements import per_block
 from agent_tools.tile.layouts import Pair
 
 
@@ -64,28 +65,33 @@ def limits_for(facts: Mapping[str, Any], elements: tuple[str, str]) -> Limits:
     limits = Limits(sides[0], sides[1], square=max(block, layouts.FRACTAL_ROWS))
     if "VectorLayout" in kinds:
         limits.most = (1, 0)
+    for row in table():
+        if _matches(row["when"], facts) and not ("unless" in row and _matches(row["unless"], facts)):
+            limits.families.append(row["family"])
+            _apply_settings(row, limits, kinds[0], block)
+            if depth := row.get("depth"):
+                _require_multiples(limits, (1, depth) if spaces[1] == "L0A" else (depth, 1))
+    return limits
 
+
+def _apply_settings(row: Mapping[str, Any], limits: Limits, source_kind: str, block: int) -> None:
     def number(unit: int | str) -> int:
         if isinstance(unit, int):
             return unit
         return {"block": block, "square": limits.square}.get(unit) or int(unit.removesuffix("B")) * block // 32
 
-    for row in table():
-        if not _matches(row["when"], facts) or ("unless" in row and _matches(row["unless"], facts)):
-            continue
-        limits.families.append(row["family"])
-        for target, settings in ((limits, row), (limits.src, row.get("src", {})), (limits.dst, row.get("dst", {}))):
-            for key in settings.keys() - {"family", "when", "unless", "reason", "src", "dst", "depth"}:
-                value: Any = number(settings[key]) if key == "overread" else settings[key]
-                if isinstance(getattr(target, key), tuple):
-                    value = layouts.oriented(kinds[0], (number(value[0]), number(value[1])))
-                setattr(target, key, _both(getattr(target, key), value) if key in ("extent", "size") else value)
-        if depth := row.get("depth"):
-            along = (1, depth) if spaces[1] == "L0A" else (depth, 1)
-            limits.extent = _both(limits.extent, along)
-            for side in sides:
-                side.size, side.start = _both(side.size, along), _both(side.start, along)
-    return limits
+    for target, settings in ((limits, row), (limits.src, row.get("src", {})), (limits.dst, row.get("dst", {}))):
+        for key in settings.keys() - {"family", "when", "unless", "reason", "src", "dst", "depth"}:
+            value: Any = number(settings[key]) if key == "overread" else settings[key]
+            if isinstance(getattr(target, key), tuple):
+                value = layouts.oriented(source_kind, (number(value[0]), number(value[1])))
+            setattr(target, key, _both(getattr(target, key), value) if key in ("extent", "size") else value)
+
+
+def _require_multiples(limits: Limits, unit: Pair) -> None:
+    limits.extent = _both(limits.extent, unit)
+    for side in (limits.src, limits.dst):
+        side.size, side.start = _both(side.size, unit), _both(side.start, unit)
 
 
 def _both(first: Pair, second: Pair) -> Pair:

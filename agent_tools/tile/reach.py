@@ -10,7 +10,6 @@ import posixpath
 import re
 from collections import defaultdict
 
-from agent_tools.cpp.architectures import ARCHS
 from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.suite import Suite, require_gtest
@@ -32,7 +31,7 @@ def callers(catalog: Catalog, suite: Suite) -> tuple[dict[str, list[str]], list[
     for source in suite.entries:
         files = suite.files_of(source, {})
         contents = digest(*(part for path in sorted(files.keys() - headers) for part in (path, files[path])))
-        keys.update({(source, arch): digest("callers", outline, contents, arch) for arch in ARCHS})
+        keys.update({(source, arch): digest("callers", outline, contents, arch) for arch in catalog.archs})
     said = {job: recall("tile", key) for job, key in keys.items()}
     if jobs := [job for job, known in said.items() if known is None]:
         overlay = _deprecated(catalog)

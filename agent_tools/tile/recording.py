@@ -8,13 +8,13 @@ from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.reader import read_source
 from agent_tools.cpu_model.diagnostics import explain
 from agent_tools.tile import calls
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.driver import TEMPLATES
-from agent_tools.tile.elements import BITS
 from agent_tools.tile.isolation import build_what_can_be, numbered, without_origin
 from agent_tools.tile.scenes import Scene
 from agent_tools.tile.suite import ROOT, STUBS, Suite

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import layouts
-from agent_tools.tile.elements import BITS, MX_SCALE, per_block
+from agent_tools.tile.elements import MX_SCALE, per_block
 from agent_tools.tile.layouts import Layout, Pair, layout_of, round_up
 from agent_tools.tile.preconditions import SideLimits
 from agent_tools.tile.shapes import Frame, Shape, interleaves

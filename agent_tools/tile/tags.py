@@ -5,13 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_tools.tile.elements import BITS
+from agent_tools.cpp.dtypes import BITS, torch_name
 from agent_tools.tile.variants import Variant
 
 # A prime number of 8-byte words, so that an offset that is wrong by a power of two finds other data.
 TABLE_BYTES = 4093 * 8
 Values = NDArray[np.generic]
-_STORAGE = {"float": "<f4", "half": "<f2", "int32_t": "<i4", "int8_t": "i1", "uint8_t": "u1"}
 _CONVERTED = ("float", "int32_t", "half", "bfloat16_t")
 TABLES = ("bits", "scales", *(f"{sign}{element}" for element in _CONVERTED for sign in "±+"))
 
@@ -59,7 +58,7 @@ def as_elements(data: bytes, bits: int) -> Values:
 def encoded(values: NDArray[np.float32], element: str) -> Values:
     if element == "bfloat16_t":
         return values.view("<u2")[..., 1::2]
-    return values.astype(_STORAGE[element]).view(f"<u{BITS[element] // 8}")
+    return values.astype(torch_name(element)).view(f"<u{BITS[element] // 8}")
 
 
 def look_up(table: Values, index: NDArray[np.int64], shift: int) -> Values:

@@ -6,7 +6,6 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from agent_tools.cpp.architectures import ARCHS
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.components import TAG_OF_ARCH, Component
 from agent_tools.tile.gtests import camel
@@ -73,7 +72,7 @@ def draft_of(catalog: Catalog, suite: Suite, component: Component, arch: str) ->
     return Draft(path, entry, arch, fixture, data)
 
 
-def register(suite: Suite, drafts: list[Draft]) -> dict[str, bytes]:
+def register(suite: Suite, drafts: list[Draft], archs: list[str]) -> dict[str, bytes]:
     """The drafts, and the files that must change for CMake to build them."""
     files = {draft.path: draft.data for draft in drafts}
     for draft in sorted(drafts, key=lambda draft: (draft.arch, draft.path)):
@@ -82,7 +81,7 @@ def register(suite: Suite, drafts: list[Draft]) -> dict[str, bytes]:
     for entry_path in sorted({draft.entry for draft in drafts if not suite.compiles(draft.entry)}):
         cmake = files.get(CMAKE) or suite.tree.read(CMAKE) or b""
         place = "${CMAKE_CURRENT_SOURCE_DIR}/" + posixpath.relpath(entry_path, ROOT)
-        files[CMAKE] = appended(cmake, "".join(f"testcase(STUB {arch} {place})\n" for arch in ARCHS))
+        files[CMAKE] = appended(cmake, "".join(f"testcase(STUB {arch} {place})\n" for arch in archs))
     return files
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import oracle, pictures, shapes
 from agent_tools.tile.branches import Branch
 from agent_tools.tile.driver import Driver
-from agent_tools.tile.elements import BITS
 from agent_tools.tile.isolation import without_origin
 from agent_tools.tile.scenes import Scene, scene_of
 from agent_tools.tile.shapes import Shape

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent_tools.cpp.dtypes import BITS
+from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.model import Declaration
+from agent_tools.cpp.templates.evaluation import conditions
 from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.model import Symbol
 from agent_tools.tile import elements, layouts
-from agent_tools.tile.components import Component, elements_listed
-from agent_tools.tile.elements import BITS
+from agent_tools.tile.components import Component, admits
 from agent_tools.tile.preconditions import Limits, limits_for
 
 # What the parameters of an overload mean, by the names that the library gives them.
@@ -147,20 +149,23 @@ def _element_pairs(
         return _quantization_pairs(worker, arch, symbols)
     if worker.dst.space == "BT":
         return list(elements.BIAS_CONVERSIONS[arch])
-    body = worker.source.text(overload.span)
-    asserted = " ".join(re.findall(r"static_assert\((.*?)\);", body, re.DOTALL))
-    names = elements_listed(worker.condition) or _carried(worker, arch)
-    if worker.src.element in BITS:
-        names = [worker.src.element]
-    else:
-        taken = {other.src.element for other in siblings if _same_but_for_element(worker, other)}
-        refused = {*taken, *elements_listed(worker.condition, negated=True), *elements_listed(asserted, negated=True)}
-        names = [name for name in names if name in BITS and name not in refused]
-        names = [name for name in names if name in (elements_listed(asserted) or names)]
+    names = [worker.src.element]
+    if worker.src.element not in BITS:
         # Four-bit types need code of their own wherever a length or a stride counts elements.
         whole_fractals = worker.src.layouts[0] in layouts.FRACTAL and "sizeof" not in worker.text
-        names = [n for n in names if BITS[n] > 4 or whole_fractals or (n in body and "ndNum" not in roles)]
+        own_code = "" if "ndNum" in roles else worker.source.text(overload.span)
+        names = _open_elements(worker, overload, arch, siblings)
+        names = [name for name in names if BITS[name] > 4 or whole_fractals or name in own_code]
     return [(name, elements.WITH_SCALES.get(name, name) if "scaleTensor" in roles else name) for name in names]
+
+
+def _open_elements(worker: Component, overload: Declaration, arch: str, siblings: list[Component]) -> list[str]:
+    """The types that its conditions and assertions admit, and that no more special copy takes."""
+    assertions = find_calls(worker.source, "static_assert", overload.span)
+    tests = [*conditions(worker.declaration), *(test.text for call in assertions for test in call.arguments[:1])]
+    taken = {other.src.element for other in siblings if _same_but_for_element(worker, other)}
+    names = worker.elements_asked or _carried(worker, arch)
+    return [name for name in names if name not in taken and admits(tests, name)]
 
 
 def _carried(worker: Component, arch: str) -> list[str]:

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.tile import gtests
 from agent_tools.tile.branches import Branch
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.checking import try_components
 from agent_tools.tile.components import Component
-from agent_tools.tile.elements import BITS
 from agent_tools.tile.recording import record
 from agent_tools.tile.scenes import Scene
 from agent_tools.tile.suite import Suite
@@ -55,7 +55,7 @@ def write_tests(catalog: Catalog, suite: Suite, components: list[Component]) -> 
 
     sound = [draft for component in components if not works[component].troubles for draft in works[component].drafts]
     changes = Changes(suite.repo.root)
-    for path, data in register(suite, sound).items():
+    for path, data in register(suite, sound, catalog.archs).items():
         changes.put(path, suite.tree.read(path), data)
     return [_result(works[component]) for component in components], changes
 
@@ -93,7 +93,7 @@ def _draft(catalog: Catalog, suite: Suite, scenes: list[Scene], works: dict[Comp
 def _verify(suite: Suite, drafts: list[tuple[_Work, Draft]]) -> None:
     """Builds the file that includes the drafts, with the tests that it already has."""
     entry, arch = drafts[0][1].entry, drafts[0][1].arch
-    overlay = register(suite, [draft for _, draft in drafts])
+    overlay = register(suite, [draft for _, draft in drafts], [arch])
     try:
         printed = suite.run(entry, arch, overlay, ["--gtest_color=no", "--gtest_filter=*PlacementTest.*"], gtest=True)
     except BuildFailure as failure:

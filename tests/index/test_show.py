@@ -98,3 +98,10 @@ def test_an_empty_repository_gets_a_plain_answer(checkout, words):
     run = checkout.run("index", *words.split())
     assert run.status in (1, 2)
     assert (run.out + run.err).count("\n") == 1
+
+
+def test_a_library_without_an_architectures_tag_has_nothing_for_it(checkout):
+    checkout.commit(CATLASS | {"include/catlass/arch/arch.hpp": "namespace Catlass::Arch {\nstruct AtlasA2 {};\n}\n"})
+    assert [symbol["archs"] for symbol in symbols(checkout, "Traits")] == [["2201"], ["2201"]]
+    listed = checkout.json("index", "list", "--arch", "950")["symbols"]
+    assert {symbol["path"] for symbol in listed} <= {"include/catlass/gemm/block/block_any.hpp"}

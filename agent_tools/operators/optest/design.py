@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent_tools.operators.dtypes import DTYPES
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.operators.optest.chain import Chain
 from agent_tools.operators.optest.families import Family, family_for, is_jit
 from agent_tools.operators.optest.tree import JIT_HEADER, OPS, PREBUILT_HEADER

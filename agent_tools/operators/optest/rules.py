@@ -56,19 +56,24 @@ def _builds(chain: Chain) -> Iterator[Finding]:
             yield _finding("missing-file", KERNEL_LIST, row.line, f"kernels/{row.name} has no CMakeLists.txt")
         listed.add(row.name)
     for folder in chain.folders:
-        cmake, builds = f"kernels/{folder}/CMakeLists.txt", chain.builds(folder)
         if folder not in listed:
+            cmake = f"kernels/{folder}/CMakeLists.txt"
             yield _finding("not-built", cmake, 1, f"{KERNEL_LIST} has no add_subdirectory({folder})")
-        files = builds[0].files if builds else []
-        for name in files:
-            if f"kernels/{folder}/{name}" not in chain.tree:
-                yield _finding("missing-file", cmake, builds[0].line, f"{name} is built, and does not exist")
-        for path in {function.path for function in chain.definitions if function.folder == folder}:
-            data = chain.tree.read(path)
-            for asked in re.finditer(rb'getKernel\s*\(\s*"([\w.]+)"', data):
-                if asked[1].decode() not in files:
-                    message = f"the template {asked[1].decode()} is not installed by this folder's add_kernel"
-                    yield _finding("not-built", path, line_at(data, asked.start()), message)
+        yield from _built_files(chain, folder)
+
+
+def _built_files(chain: Chain, folder: str) -> Iterator[Finding]:
+    cmake, builds = f"kernels/{folder}/CMakeLists.txt", chain.builds(folder)
+    files = builds[0].files if builds else []
+    for name in files:
+        if f"kernels/{folder}/{name}" not in chain.tree:
+            yield _finding("missing-file", cmake, builds[0].line, f"{name} is built, and does not exist")
+    for path in {function.path for function in chain.definitions if function.folder == folder}:
+        data = chain.tree.read(path)
+        for asked in re.finditer(rb'getKernel\s*\(\s*"([\w.]+)"', data):
+            if asked[1].decode() not in files:
+                message = f"the template {asked[1].decode()} is not installed by this folder's add_kernel"
+                yield _finding("not-built", path, line_at(data, asked.start()), message)
 
 
 def _registrations(chain: Chain) -> Iterator[Finding]:
@@ -111,17 +116,21 @@ def _exports(chain: Chain) -> Iterator[Finding]:
             elif item.name not in imported and not re.search(rf"\b{item.name}\b".encode(), rest):
                 yield _finding("dead-export", path, item.line, f"{item.name} is in __all__, and nothing imports it")
             listed.add(item.name)
-        for wrapper in chain.wrappers:
-            if wrapper.name.startswith("_"):
-                continue
-            if wrapper.name not in imported and path == OPS:
-                yield _finding("not-exported", wrapper.path, wrapper.line, f"{OPS} does not import {wrapper.name}")
-            elif wrapper.name not in listed and exports.list_start:
-                # The package takes its names from `ops.__all__`; its own list only serves `import *`.
-                severity: Severity = "warning" if path == PACKAGE else "error"
-                yield _finding(
-                    "not-exported", wrapper.path, wrapper.line, f"{wrapper.name} is not in __all__ of {path}", severity
-                )
+        yield from _unexported(chain, path, imported, listed)
+
+
+def _unexported(chain: Chain, path: str, imported: set[str], listed: set[str]) -> Iterator[Finding]:
+    for wrapper in chain.wrappers:
+        if wrapper.name.startswith("_"):
+            continue
+        if wrapper.name not in imported and path == OPS:
+            yield _finding("not-exported", wrapper.path, wrapper.line, f"{OPS} does not import {wrapper.name}")
+        elif wrapper.name not in listed and chain.exports[path].list_start:
+            # The package takes its names from `ops.__all__`; its own list only serves `import *`.
+            severity: Severity = "warning" if path == PACKAGE else "error"
+            yield _finding(
+                "not-exported", wrapper.path, wrapper.line, f"{wrapper.name} is not in __all__ of {path}", severity
+            )
 
 
 def _tests(chain: Chain) -> Iterator[Finding]:

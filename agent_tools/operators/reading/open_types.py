@@ -2,7 +2,7 @@
 
 import re
 
-from agent_tools.operators.dtypes import DTYPES
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.operators.reading.signature import SignatureReader
 from agent_tools.operators.spec import FRACTAL_LAYOUTS, Kernel, Tensor
 

@@ -6,10 +6,10 @@ import keyword
 import re
 from dataclasses import dataclass, field
 
+from agent_tools.cpp.dtypes import DTYPES, torch_name
 from agent_tools.cpp.lists import arguments_of
 from agent_tools.cpp.statements import Statement
 from agent_tools.cpp.type_names import parse_type
-from agent_tools.operators.dtypes import DTYPES, dtype_named
 from agent_tools.operators.reading.goldens import GOLDENS, Golden
 from agent_tools.operators.reading.program import Program
 from agent_tools.operators.reading.slicing import Slice
@@ -116,8 +116,8 @@ class SignatureReader:
             kind = parse_type(self.program.aliases.expand(declared.value.text.partition("(")[0], declared.span.start))
             maker = next((found for found in self.program.source.declarations if found.name == kind.base_name), None)
             if not kind.arguments and maker and maker.parameters:
-                return dtype_named(maker.parameters[0].default or "")
-        return dtype_named(str(kind.arguments[0])) if kind.arguments else None
+                return torch_name(maker.parameters[0].default or "")
+        return torch_name(str(kind.arguments[0])) if kind.arguments else None
 
     def _read_golden_call(self) -> None:
         gaps = self.spec.gaps

@@ -6,10 +6,10 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.cpp.lists import arguments_of
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.statements import Statement, walk
-from agent_tools.operators.dtypes import DTYPES
 from agent_tools.operators.reading.flow import NAME, PRINTS, Flow, trace
 from agent_tools.operators.reading.launches import rewrite_launches
 from agent_tools.operators.reading.printing import write_out
