@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from agent_tools.skill_catalog.clients import CLIENTS, COMMAND, OTHER_SKILL_FOLDERS, Client
 from agent_tools.skill_catalog.destination import Destination, Entry, Files, digest_of_files, read_files
@@ -40,13 +41,9 @@ def install(destination: Destination, clients: list[str], launch: list[str], nea
         else:
             destination.leave(path, same=_needed(destination.root / path) == files)
     for path, client in _settings_to_write(destination, clients).items():
-        words = [
-            *launch,
-            "mcp",
-            *(["--repo", "${workspaceFolder}"] if client.is_editor and destination.project else []),
-        ]
-        entry = _server_entry(destination, path, client)
-        destination.put_entry(path, entry, client.server(words), _SERVER, client.new_settings)
+        readers = [CLIENTS[name] for name in receipt.clients if path in _settings(destination, [name])]
+        server = _server_for(readers, launch, destination.shown(path), in_project=bool(destination.project))
+        destination.put_entry(path, _server_entry(destination, path, client), server, _SERVER, client.new_settings)
     _write_table(destination, {given: ours[name] for name, given in names.items()}, folders)
 
 
@@ -128,6 +125,17 @@ def _settings_to_write(destination: Destination, clients: Iterable[str]) -> dict
         known = [path for path in paths if path in destination.receipt.entries]
         chosen[next((path for path in known + paths if (destination.root / path).exists()), paths[-1])] = CLIENTS[name]
     return chosen
+
+
+def _server_for(readers: list[Client], launch: list[str], path: str, *, in_project: bool) -> dict[str, Any]:
+    """Through a link, several clients may read one file. The entry then holds only what all of them understand."""
+    if len({client.servers_key for client in readers}) > 1:
+        names = " and ".join(client.title for client in readers)
+        raise UserError(f"{names} share {path} through a link, but their formats differ; give each its own file")
+    expand_variables = in_project and all(client.is_editor for client in readers)
+    words = [*launch, "mcp", *(["--repo", "${workspaceFolder}"] if expand_variables else [])]
+    # Trae comes last, and its way to start a command with spaces in it works for all.
+    return {key: value for client in readers for key, value in client.server(words).items()}
 
 
 def _server_entry(destination: Destination, path: str, client: Client) -> Entry:

@@ -1,11 +1,9 @@
 """Our parts of files that grow at the end: a server's table in TOML, and the marked table in AGENTS.md."""
 
-import contextlib
-import json
+import codecs
 import re
-import tomllib
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent_tools.markdown.parser import events
 from agent_tools.workspace.additions import appended, like
@@ -13,60 +11,60 @@ from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.text import decode
 
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
+
+_EMPTIED = "cann-skills-emptied-table"
 BEGIN = "<!-- cann-skills:begin -->"
 END = "<!-- cann-skills:end -->"
 
 
 @dataclass
 class TomlEntry:
-    """The table `[table.name]`, of strings, numbers and lists of strings, which TOML and JSON spell alike."""
+    """The table `[table.name]`."""
 
     path: str
     table: str
     name: str
 
     def read(self, data: bytes) -> Any:
-        if not isinstance(servers := self._parse(data).get(self.table, {}), dict):
-            raise UserError(f"{self.path}: '{self.table}' is not a table; mend the file")
+        if not isinstance(servers := self._parse(data).unwrap().get(self.table, {}), dict):
+            raise UserError(f"{self.path}: '{self.table}' is not a table; fix the file")
         return servers.get(self.name)
 
     def write(self, data: bytes, value: Any) -> bytes:
-        header = f"[{self.table}.{self.name}]"
-        lines = [header, *(f"{key} = {json.dumps(item, ensure_ascii=False)}" for key, item in value.items())]
-        new = appended(data if self.read(data) is None else self.remove(data), "\n".join([*lines, ""]))
-        try:
-            self._parse(new)
-        except UserError as error:
+        import tomlkit
+
+        servers = self._parse(data).get(self.table)
+        if isinstance(servers, tomlkit.items.InlineTable):
             raise UserError(
-                f"{self.path}: '{self.table}' is an inline table, which {header} cannot join; "
+                f"{self.path}: '{self.table}' is an inline table, which [{self.table}.{self.name}] cannot join; "
                 f"give each server a [{self.table}.NAME] table"
-            ) from error
-        return new
+            )
+        others = data if self.read(data) is None else self.remove(data)
+        return appended(others, tomlkit.dumps({self.table: {self.name: value}}))
 
     def remove(self, data: bytes) -> bytes:
-        header = rf"""^(?:\xef\xbb\xbf)?+([ \t]*\[\s*{self.table}\s*\.\s*["']?{self.name}["']?\s*\].*\n?"""
-        # The parser judges each match, since a long string may hold the same lines.
-        for found in re.finditer(header.encode() + rb"(?:(?![ \t]*\[).+\n?|\n)*)", data, re.MULTILINE):
-            # Comments and blank lines after the last key belong to whatever comes next.
-            lines = found[1].splitlines(keepends=True)
-            last = max(index for index, line in enumerate(lines) if line.strip()[:1] not in b"#")
-            comments = b"".join(line for line in lines[:last] if line.lstrip().startswith(b"#"))
-            new = _cut(data, found.start(1), found.start(1) + sum(map(len, lines[: last + 1])), comments)
-            with contextlib.suppress(UserError):
-                if self.read(new) is None and self._others(new) == self._others(data):
-                    return new
+        """Deleting the table would take along the user's comments that follow it, so it is emptied and its name cut."""
+        from tomlkit.items import Table
+
+        document: Any = self._parse(data)
+        ours, is_exact = document[self.table][self.name], data.endswith(document.as_string().encode())
+        if is_exact and isinstance(ours, Table):
+            ours.clear()
+            ours.display_name = _EMPTIED
+            emptied = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + document.as_string().encode()
+            if header := re.search(rf"[ \t]*\[{_EMPTIED}\].*\n?".encode(), emptied):
+                return _cut(emptied, *header.span())
         raise UserError(f"{self.path}: {self.table}.{self.name} was rewritten in another form; delete it by hand")
 
-    def _others(self, data: bytes) -> dict[str, Any]:
-        settings = self._parse(data)
-        settings.setdefault(self.table, {}).pop(self.name, None)
-        return settings
+    def _parse(self, data: bytes) -> "TOMLDocument":
+        import tomlkit
 
-    def _parse(self, data: bytes) -> dict[str, Any]:
         try:
-            return tomllib.loads(decode(data, self.path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise UserError(f"{self.path}: not valid TOML: {error}; mend the file") from error
+            return tomlkit.parse(decode(data, self.path))
+        except (tomlkit.exceptions.TOMLKitError, RecursionError) as error:
+            raise UserError(f"{self.path}: not valid TOML: {error}; fix the file") from error
 
 
 @dataclass
@@ -108,9 +106,9 @@ class MarkedEntry:
         return (marks[0][1], marks[1][2]) if marks else None
 
 
-def _cut(data: bytes, start: int, end: int, kept: bytes = b"") -> bytes:
+def _cut(data: bytes, start: int, end: int) -> bytes:
     """Also takes the blank line before the part, unless the text around it would then run together."""
-    before, after = data[:start], kept + data[end:]
+    before, after = data[:start], data[end:]
     if re.match(rb"\r?\n|\Z", after):
         before = re.sub(rb"(?<=\n)\r?\n\Z", b"", before)
     return before + after

@@ -99,8 +99,10 @@ def test_the_cache_never_hides_an_edit_or_a_new_term(docs, checkout, monkeypatch
     checkout.write({".cann-skills.yaml": "glossary: {terms: [{right: 阈值, wrong: 阀值}]}"})
     expected = docs.places()
     assert expected == ["a.md:1 broken-anchor", "a.md:1 term"]
-    (stored,) = (path for path in (tmp_path / "cache").rglob("checks/*") if path.is_file())
-    os.truncate(stored, stored.stat().st_size - 5)
+    stored = list((tmp_path / "cache").rglob("checks/*"))
+    assert stored
+    for entry in stored:
+        os.truncate(entry, entry.stat().st_size - 5)
     assert docs.places() == expected
 
 

@@ -255,6 +255,31 @@ def test_links_inside_the_project_stay_links(checkout):
     assert snapshot(checkout.root) == before
 
 
+@pytest.mark.parametrize("rounds", [["claude cursor"], ["cursor", "claude"], ["claude", "cursor"]])
+def test_clients_that_share_a_settings_file_get_an_entry_that_both_understand(checkout, rounds):
+    checkout.write({".mcp.json": '{"mcpServers": {}}\n', ".cursor/x": ""})
+    (checkout.root / ".cursor/mcp.json").symlink_to("../.mcp.json")
+    before = snapshot(checkout.root)
+    for clients in rounds:
+        assert checkout.run("skills", "install", *clients.split(), "--command", "ours").status == 0
+    shared = {"cann-skills": {"type": "stdio", "command": "ours", "args": ["mcp"]}}
+    assert json.loads(checkout.read(".mcp.json"))["mcpServers"] == shared
+    checkout.run("skills", "uninstall", "cursor")
+    assert json.loads(checkout.read(".mcp.json"))["mcpServers"] == shared
+    checkout.run("skills", "uninstall", "claude")
+    assert snapshot(checkout.root) == before
+
+
+def test_clients_with_different_formats_cannot_share_a_settings_file(checkout):
+    checkout.write({".mcp.json": "{}\n"})
+    (checkout.root / "opencode.json").symlink_to(".mcp.json")
+    checkout.run("skills", "install", "claude")
+    before = snapshot(checkout.root)
+    refused = checkout.run("skills", "install", "opencode")
+    assert (refused.status, "share .mcp.json through a link" in refused.err) == (2, True)
+    assert snapshot(checkout.root) == before
+
+
 def test_opencode_settings_with_comments_are_edited_where_they_are(checkout):
     checkout.write({"opencode.jsonc": "{\n  // mine\n}\n"})
     checkout.run("skills", "install", "opencode")
