@@ -7,20 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
-from typing import Literal
 
 from agent_tools.project.model import Example
 from agent_tools.workspace.tree import Tree
 
-Shape = Literal["ragged", "aligned"]
-
-# Just over one tile of the usual sizes in each direction. A later shape is for examples that refuse the earlier.
-_SHAPES: dict[Shape, tuple[dict[str, int], ...]] = {
-    "ragged": ({"m": 131, "n": 263, "k": 277}, {"m": 131, "n": 263, "k": 77}, {"m": 131, "n": 320, "k": 320}, {}),
-    "aligned": ({"m": 256, "n": 256, "k": 256}, {}),
-}
-_COUNT = re.compile(r"(problem|group|batch)(_?count|_?cnt|_?num)?", re.IGNORECASE)
-_SMALL_COUNT = 3
+_AXIS = re.compile(r"(?<![a-z])([mnk])[ -]?(?:轴|axis)", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 
@@ -38,6 +29,8 @@ class Recipe:
     program: Line | None  # None too where the script starts the program itself
     script: str | None  # the path of the script that makes the data
     script_line: Line
+    readme: str = ""
+    names: tuple[str, ...] = ()  # of the first arguments, for a program that prints no usage line
 
     @property
     def script_runs_program(self) -> bool:
@@ -72,8 +65,11 @@ def read_recipe(tree: Tree, example: Example, executable: str) -> Recipe:
     scripts = {posixpath.basename(path): path for path in files if path.endswith(".py")}
     siblings = [other.name for other in example.executables]
     lines: dict[str, Line] = {}
-    for readme in (path for path in files if re.fullmatch(r"README\w*\.md", posixpath.relpath(path, example.folder))):
-        for name, line in _commands(tree.text(readme)):
+    readmes = [
+        tree.text(path) for path in files if re.fullmatch(r"README\w*\.md", posixpath.relpath(path, example.folder))
+    ]
+    for readme in readmes:
+        for name, line in _commands(readme):
             lines.setdefault(name, line)
     script = next((name for name in lines if name in scripts), None)
     # A README that was copied with its example may still use the old name.
@@ -81,7 +77,8 @@ def read_recipe(tree: Tree, example: Example, executable: str) -> Recipe:
     program = next((lines[name] for name in named if name in lines), None)
     if script and re.search(r"\bsubprocess\.\w+\(", tree.text(scripts[script])):
         program = None
-    return Recipe(program, scripts[script] if script else None, lines[script] if script else Line())
+    text = "\n".join(readmes)
+    return Recipe(program, scripts.get(script or ""), lines.get(script or "", Line()), text, _names_in(text, program))
 
 
 def parameter_names(usage: str, executable: str) -> list[str]:
@@ -92,21 +89,15 @@ def parameter_names(usage: str, executable: str) -> list[str]:
     return re.findall(r"\w+", line[1]) if line else []
 
 
-def default_arguments(names: Sequence[str], documented: Sequence[str] | None, shape: Shape) -> list[list[str]]:
-    """The argument lists to try, until the example takes one. The README's own come last."""
-    choices = []
-    for sizes in _SHAPES[shape] if "m" in names else ():
-        arguments = []
-        for index, name in enumerate(names):
-            given = documented[index] if documented and index < len(documented) else None
-            chosen = sizes.get(name) or (_SMALL_COUNT if _COUNT.fullmatch(name) else None)
-            # A size of 1 in the README marks a kernel for vectors.
-            arguments.append(given if chosen is None or given == "1" else str(chosen))
-        if None not in arguments:
-            choices.append([*filter(None, arguments), *(documented or ())[len(names) :]])
-    if (documented is not None or not names) and list(documented or ()) not in choices:
-        choices.append(list(documented or ()))
-    return choices
+def _names_in(readme: str, program: Line | None) -> tuple[str, ...]:
+    """The arguments' names, from a comment such as `# Executable | m axis | n axis | k axis | Device ID`."""
+    count = len(program.values) if program else 0
+    for comment in re.findall(r"^\s*#[^|\n]*\|(.*)", readme, re.MULTILINE):
+        found = [_AXIS.search(part) for part in comment.split("|")]
+        if any(found) and len(found) >= count:
+            names = [axis[1].lower() if axis else "_" for axis in found[:count]]
+            return tuple("".join(names).rstrip("_"))
+    return ()
 
 
 def _commands(readme: str) -> Iterator[tuple[str, Line]]:

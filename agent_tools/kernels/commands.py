@@ -8,8 +8,8 @@ from typing import Annotated
 from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.process import Limits
-from agent_tools.cpu_model.recipe import Shape
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
+from agent_tools.cpu_model.shapes import ShapeName, cube_cores
 from agent_tools.project.examples import choose_examples
 from agent_tools.workspace import progress
 from agent_tools.workspace.errors import UserError
@@ -31,7 +31,11 @@ class Ran(Report):
         warnings = dict.fromkeys(warning for result in self.results for run in result.runs for warning in run.warnings)
         if len(self.results) > 1 and warnings:
             return f"{results_table(self.results)}; {counted(len(warnings), 'warning')}, which --json lists"
-        return "\n".join([*(f"warning: {warning}" for warning in warnings), results_table(self.results)])
+        lines = [*(f"warning: {warning}" for warning in warnings), results_table(self.results)]
+        for result in self.results if len(self.results) == 1 else ():
+            lines += [f"checked: {line}" for line in result.checked]
+            lines += [f"not checked: {line}" for line in result.not_checked]
+        return "\n".join(lines)
 
     def ok(self) -> bool:
         return all(result.verdict == "pass" for result in self.results)
@@ -45,7 +49,8 @@ def run(
     define: Annotated[list[str] | None, Short("-D")] = None,
     all: bool = False,
     arch: Arch | None = None,
-    shape: Shape = "ragged",
+    shape: ShapeName | None = None,
+    cores: int | None = None,
     data_args: str | None = None,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
@@ -57,11 +62,12 @@ def run(
 
     Args:
         example: its number, name, folder, CMake target or source file
-        arguments: the example's own; default: a small shape
+        arguments: the example's own; default: a few small shapes
         define: NAME=VALUE, for CMake
         all: every example
         arch: default: the one that it is meant for
-        shape: the default shape's kind
+        shape: only this one
+        cores: cube cores to use
         data_args: for its data script; default: matched to the arguments
         timeout: seconds for each run
         memory: MiB for each run
@@ -82,8 +88,11 @@ def run(
 
     tree = Tree(repo.root)
     examples = choose_examples(repo, example, arch, define)
+    most = min((cube_cores(chosen.arch) for chosen in examples), default=cores or 0)
+    if cores is not None and not 1 <= cores <= most:
+        raise UserError(f"--cores takes 1 to {most}, the number of cube cores that the chip has")
     find_compiler()
-    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory))
+    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores)
     with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):

@@ -36,6 +36,8 @@ class Migration(Result):
     breaches: list[str] = field(default_factory=list)
     doc_findings: list[str] = field(default_factory=list)  # in the new READMEs, and not safe to fix unasked
     runs: list[Trial] = field(default_factory=list)
+    checked: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
     proven_on_device: bool = False
     device_commands: list[str] = field(default_factory=list)
 
@@ -48,6 +50,7 @@ class Migration(Result):
         if self.contract and not self.breaches:
             lines.append(f"contract kept:\n{indent(self.contract.text(), '  ')}")
         lines += [f"{run.name}: {run.verdict}: {run.detail}" for run in self.runs]
+        lines += [f"not checked: {line}" for line in self.not_checked]
         lines += dict.fromkeys(f"warning: {warning}" for run in self.runs for warning in run.warnings)
         if self.device_commands:
             lines.append("on an Ascend 950 machine:\n" + indent("\n".join(self.device_commands), "  "))

@@ -122,4 +122,4 @@ def test_a_fault_that_needs_a_tail_says_that_the_aligned_shape_passes(toy):
     toy.write({HEADER: KERNEL.replace("m = min(16, p.m - row)", "m = 16")})
     result = toy.json("run", "00")["results"][0]
     assert result["verdict"] == "fail"
-    assert "it passes with 256 256 256, but not with [131 263 277]" in result["detail"]
+    assert "it passes with 256 256 1024, but not with [131 263 277]" in result["detail"]

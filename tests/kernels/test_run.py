@@ -13,8 +13,9 @@ def only_run(checkout, *words):
 
 @pytest.mark.parametrize("arch", ["2201", "3510"])
 def test_an_example_passes_at_a_shape_with_tails_and_the_checkout_is_untouched(toy, arch):
-    run = toy.run("run", "00_matmul", "--arch", arch)
-    assert (run.status, run.out.split()) == (0, f"pass 00_matmul on the CPU model of {arch} [131 263 277]".split())
+    run = toy.run("run", "00_matmul", "--arch", arch, "--shape", "ragged")
+    assert (run.status, run.out.split()[:2]) == (0, ["pass", "00_matmul"])
+    assert f"on the CPU model of {arch} [131 263 277]\nchecked: a tail on every axis [131 263 277]" in run.out
     assert toy.git("status", "--porcelain", "--ignored") == ""
 
 

@@ -10,14 +10,16 @@ def migrate(checkout, *words):
     return plan
 
 
-def test_a_retarget_runs_both_shapes_and_touches_no_header(checkout):
+def test_a_retarget_runs_every_shape_and_touches_no_header(checkout):
     checkout.commit(toy.tree(toy.PLAIN))
     plan = checkout.json("migrate", "plan", "00")
     (result,) = plan["results"]
     assert (result["verdict"], result["route"], result["target"]) == ("pass", "retarget", "01_ascend950_plain")
-    assert "on the CPU model of 3510, at aligned and ragged shapes" in result["detail"]
+    assert "on the CPU model of 3510 at 4 shapes" in result["detail"]
     assert not result["proven_on_device"]
-    assert [(run["name"], run["verdict"]) for run in result["runs"]] == [("aligned", "pass"), ("ragged", "pass")]
+    assert [(run["name"], run["verdict"]) for run in result["runs"]] == [
+        (name, "pass") for name in ("ragged", "aligned", "reuse", "many_tiles")
+    ]
     assert result["contract"]["tiles"] == {"L1": "16x32x64"}
     assert result["contract"]["tolerances"] == ["golden::CompareData(hostC, hostGolden, m * n, tolerance)"]
     assert result["device_commands"] == [

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from agent_tools.cpu_model.recipe import Shape
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
+from agent_tools.cpu_model.series import Run
 from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.analysis.missing import from_compiler
 from agent_tools.migration.analysis.survey import obstacles
@@ -22,8 +22,6 @@ from agent_tools.workspace.reports import Result
 from agent_tools.workspace.tree import Tree
 
 SHARED_HOST_CODE = "examples/common"
-_FRACTAL = 16
-_SHAPES: tuple[Shape, ...] = ("aligned", "ragged")
 
 
 class Reruns(NamedTuple):
@@ -38,41 +36,33 @@ def judge(library: Library, files: Mapping[str, bytes], name: str, result: Migra
         return
     tree = Tree(library.repo.root, files)
     example = find_example(Checkout(tree), name, "3510")
-    result.runs, kinds = [], set()
-    for shape in _SHAPES:
-        run = run_example(tree, example, Options(shape=shape))
-        result.runs.append(_trial(shape, run))
-        if run.verdict != "pass":
-            _explain(library, run, shape, result)
-            return
-        kinds.add(_kind_of_shape(result.runs[-1].arguments))
-    shapes = "aligned and ragged shapes" if len(kinds) > 1 else f"{kinds.pop()} shapes only"
-    result.verdict, result.detail = "pass", f"on the CPU model of 3510, at {shapes}"
+    ran = run_example(tree, example)
+    result.runs = [_trial(run.shape or run.name, run) for run in ran.runs]
+    result.checked, result.not_checked = ran.checked, ran.not_checked
+    if ran.verdict != "pass":
+        _explain(library, ran, result)
+        return
+    result.verdict, result.detail = "pass", ran.detail
     if result.route == "reimplement":  # the survey saw an obstacle in code that the compiler discards
         result.route, result.missing = "unblock" if result.steps else "retarget", []
 
 
-def _trial(name: str, run: ExampleResult) -> Trial:
-    warnings = [warning for part in run.runs for warning in part.warnings]
-    return Trial(name, run.verdict, run.detail, run.runs[0].arguments if run.runs else [], warnings)
+def _trial(name: str, run: Run) -> Trial:
+    return Trial(name, run.verdict, f"{run.detail} {run.command()}".strip(), run.arguments, run.warnings)
 
 
-def _kind_of_shape(arguments: list[str]) -> Shape:
-    """An example that refuses the shape asked for is run at its README's, which may be of the other kind."""
-    sizes = [int(size) for word in arguments for size in re.findall(r"\b\d+\b", word)]
-    return "ragged" if any(size > _FRACTAL and size % _FRACTAL for size in sizes) else "aligned"
-
-
-def _explain(library: Library, run: ExampleResult, shape: Shape, result: Migration) -> None:
+def _explain(library: Library, run: ExampleResult, result: Migration) -> None:
     result.missing = result.missing or from_compiler(library, "\n".join(part.output for part in run.runs))
     if obstacle := obstacles(result):
         result.verdict, result.detail, result.route = "blocked", obstacle, "reimplement"
         return
     result.verdict, result.detail = run.verdict, run.detail
-    if run.verdict == "fail":
+    for failed in [part for part in run.runs if part.verdict == "fail"][:1]:
         tree = Tree(library.repo.root)
-        original = run_example(tree, find_example(Checkout(tree), result.name), Options(shape=shape))
-        result.runs.append(_trial(f"{result.name}, {shape}", original))
+        same = Options(failed.arguments, cores=failed.cores) if failed.shape else Options(shape="aligned")
+        original = run_example(tree, find_example(Checkout(tree), result.name), same)
+        name = f"{result.name}, {failed.shape or 'aligned'}"
+        result.runs += [_trial(name, part) for part in original.runs]
         if original.verdict != "pass":
             result.detail += f"; the A2 example does not pass at this shape either ({original.verdict})"
 

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import re
 
+from agent_tools.cpp.architectures import Arch
+from agent_tools.operators.cases import default_cases
 from agent_tools.operators.reading import surroundings
 from agent_tools.operators.reading.flow import trace
 from agent_tools.operators.reading.open_types import open_types
 from agent_tools.operators.reading.program import Program, Unreadable, as_compiled
 from agent_tools.operators.reading.signature import SignatureReader
 from agent_tools.operators.reading.slicing import Slice
-from agent_tools.operators.spec import PLACEHOLDER, Kernel, Spec
+from agent_tools.operators.spec import Kernel, Spec
 from agent_tools.operators.targets import Target
 from agent_tools.workspace.repo import Repo
 
 _SHARED_HEADERS = "examples/common"
-# Whole tiles; then tails on every axis, wide and tall, with a depth that split-K kernels divide.
-_CASES = {"aligned": (2, 256, 512, 512), "ragged": (3, 130, 300, 277), "ragged_tall": (4, 300, 130, 1100)}
-_SHALLOW_CASES = {"aligned": (2, 256, 512, 128), "ragged": (3, 130, 300, 77), "ragged_tall": (4, 300, 130, 200)}
-_SCALAR_VALUES = (0.75, -0.5, 1.25, 0.25)
 
 
 def read_spec(repo: Repo, target: Target) -> Spec:
@@ -62,8 +60,11 @@ def _read_into(spec: Spec, program: Program) -> None:
     open_types(signature)
     spec.gaps["tolerance"] = "the example does not compare through a function with a constant rtol"
     spec.tolerance = _tolerance(program)
-    spec.gaps["cases"] = "give every free size and scalar a value, in an aligned and a ragged case"
-    spec.cases = None if parameters else _cases(spec, _SHALLOW_CASES if sliced.guards_shape else _CASES)
+    spec.gaps["cases"] = (
+        "give every free size and scalar a value, in cases with tails, full tiles, and several tiles on a core"
+    )
+    arch: Arch = "3510" if spec.arch == "3510" else "2201"
+    spec.cases = None if parameters else default_cases(spec, arch, guards_shape=sliced.guards_shape)
 
 
 def _tolerance(program: Program) -> dict[str, float] | None:
@@ -75,15 +76,3 @@ def _tolerance(program: Program) -> dict[str, float] | None:
                 if bound := re.search(r"\brtol\w* = 1(?:\.0)?f? / (\d+)", code):
                     return {"rtol": 1 / int(bound[1]), "atol": 1 / int(bound[1])}
     return None
-
-
-def _cases(spec: Spec, table: dict[str, tuple[int, int, int, int]]) -> dict[str, dict[str, float]] | None:
-    used = {*spec.dims, *PLACEHOLDER.findall(spec.kernel.code)}
-    if "int" in spec.scalars.values() or len(spec.scalars) > len(_SCALAR_VALUES) or "m" not in used:
-        return None
-    cases: dict[str, dict[str, float]] = {}
-    for label, sizes in table.items():
-        cases[label] = {name: size for name, size in zip(("batch", "m", "n", "k"), sizes, strict=True) if name in used}
-        cases[label] |= dict(zip(spec.scalars, _SCALAR_VALUES, strict=False))
-        cases[label] |= {"m": 1} if "m == 1" in spec.requires else {}
-    return cases

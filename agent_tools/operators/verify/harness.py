@@ -34,11 +34,12 @@ _Compile = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p, c
 
 class _Tally:
     def __init__(self) -> None:
-        self.answer: dict[str, Any] = {"passed": 0, "skipped": 0, "failures": []}
+        self.answer: dict[str, Any] = {"passed": 0, "skipped": 0, "failures": [], "cases": []}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.skipped or (report.passed and report.when == "call"):
             self.answer[report.outcome] += 1
+            self.answer["cases"] += re.findall(r"\[(.*)\]$", report.nodeid) if report.passed else []
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         assert call.excinfo

@@ -58,6 +58,8 @@ def run_tests(job: Job, scratch: Path, result: OperatorResult) -> None:
     result.warnings = list(dict.fromkeys(record.text() for record in records(outcome, "warning")))
     if result.verdict == "pass":
         result.checked.append(f"{', '.join(job.tests)} passes in CPU PyTorch, with the kernel on the CPU model")
+        if cases := json.loads((scratch / ANSWER).read_bytes())["cases"]:
+            result.checked.append(f"its cases: {', '.join(dict.fromkeys(cases))}")
 
 
 def _judge(outcome: Outcome, answer_file: Path) -> Judgement:

@@ -1,0 +1,33 @@
+"""How far a run went, as the model counted it. A size alone cannot say, since the tiles are the kernel's."""
+
+from dataclasses import dataclass, fields
+
+from agent_tools.cpu_model.process import Outcome
+from agent_tools.cpu_model.verdict import records
+from agent_tools.workspace.text import counted
+
+
+@dataclass
+class Reach:
+    """Each number is the largest on any one core, in any launch."""
+
+    blocks: int = 0
+    tiles: int = 0  # results that left L0C
+    steps: int = 0  # Mmad instructions between two of those
+    stores: int = 0  # copies from UB to GM
+    signals: int = 0  # sets of one cross-core flag
+    asked_for_cores: int = 0  # times that the host asked how many there are
+
+    def text(self) -> str:
+        parts = [
+            self.tiles and f"{counted(self.tiles, 'tile')} on a cube core",
+            self.steps and f"{counted(self.steps, 'Mmad')} for a tile",
+            self.stores and f"{counted(self.stores, 'store')} on a vector core",
+            self.signals and f"{counted(self.signals, 'set')} of a cross-core flag",
+        ]
+        return ", ".join(part for part in parts if part)
+
+
+def reach_of(outcome: Outcome) -> Reach:
+    counts = [dict(pair.split("=") for pair in record.message.split()) for record in records(outcome, "reach")]
+    return Reach(*(max((int(count.get(known.name, 0)) for count in counts), default=0) for known in fields(Reach)))

@@ -1,0 +1,80 @@
+"""The problem sizes that a verdict rests on, for `run`, `migrate`, and the tests of `optest add` and `torch-op new`.
+
+They are chosen for tiles of up to 256 rows, 256 columns and 512 in K.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from agent_tools.cpp.architectures import Arch
+
+ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "empty_groups"]
+Sizes = Mapping[str, int]
+
+FEW_CORES = 3
+_CUBE_CORES = {"2201": 24, "3510": 32}
+_TALLEST_TILE = 256
+_SHALLOW = 77
+_ROUND = 64
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: ShapeName
+    purpose: str
+    sizes: Sizes  # count, m, n and k of a matmul; queries and keys of an attention
+    cores: int | None = None  # fewer cube cores than the chip has, so that each gets several tiles of a small problem
+    tiles_on_a_core: int = 1
+
+    def on_whole_chip(self, arch: Arch) -> "Shape":
+        """Tall and thin, with as many tiles on a core, for a program whose number of cores cannot be set."""
+        if self.tiles_on_a_core == 1:
+            return replace(self, cores=None)
+        rows = (self.tiles_on_a_core - 1) * cube_cores(arch) * _TALLEST_TILE + self.sizes["m"] % _TALLEST_TILE
+        return replace(self, sizes={**self.sizes, "m": rows, "n": 5}, cores=None)
+
+    def shallow(self) -> "Shape":
+        """For a kernel that holds all of K on the chip."""
+        depth = self.sizes["k"]
+        return replace(self, sizes={**self.sizes, "k": min(depth, _SHALLOW if depth % _ROUND else 2 * _ROUND)})
+
+    def choices(self) -> Iterator[Sizes]:
+        """Its sizes, then easier ones for a program that refuses those: rounder, with a smaller K, or both."""
+        for sizes in (self.sizes, self.shallow().sizes):
+            yield sizes
+            yield {**sizes, **{axis: -(-sizes[axis] // _ROUND) * _ROUND for axis in "nk"}}
+
+
+SHAPES = (
+    Shape("ragged", "a tail on every axis", {"count": 3, "m": 131, "n": 263, "k": 277, "queries": 131, "keys": 277}),
+    Shape("aligned", "full tiles", {"count": 2, "m": 256, "n": 256, "k": 1024, "queries": 256, "keys": 1024}),
+    Shape(
+        "reuse",
+        "a deep K, and several tiles on a core",
+        {"count": 2, "m": 1667, "n": 19, "k": 1109, "queries": 769, "keys": 1667},
+        cores=FEW_CORES,
+        tiles_on_a_core=3,
+    ),
+    # A cross-core counter holds 15.
+    Shape(
+        "many_tiles",
+        "K below one tile, a tail of one row, and many tiles on a core",
+        {"count": 2, "m": 513, "n": 3079, "k": 13},
+        cores=2,
+        tiles_on_a_core=18,
+    ),
+    # However the program cuts M or K into 12 groups, some are empty.
+    Shape("empty_groups", "more groups than rows or K", {"count": 12, "m": 7, "n": 307, "k": 7}, cores=2),
+)
+
+
+def cube_cores(arch: Arch) -> int:
+    return _CUBE_CORES[arch]
+
+
+def shapes_for(axes: set[str]) -> list[Shape]:
+    """Those that mean something for a problem with these sizes."""
+    if "m" in axes:
+        return [shape for shape in SHAPES if shape.name != "empty_groups" or "count" in axes]
+    return [shape for shape in SHAPES if axes & {"queries", "keys"} & shape.sizes.keys()]

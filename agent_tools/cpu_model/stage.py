@@ -1,0 +1,115 @@
+"""One run of a built example: its scratch folder, its data script and its program."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent_tools.cpu_model.process import Limits, Outcome, execute
+from agent_tools.cpu_model.recipe import Recipe
+from agent_tools.cpu_model.verdict import Judgement, judge, last_words, trouble
+from agent_tools.project.layouts import EXAMPLES, PROGRAMS
+from agent_tools.project.model import Example
+from agent_tools.workspace.cache import scratch_folder
+from agent_tools.workspace.tree import Tree, is_inside
+
+# Seeds the generators that a data script uses, so that a run repeats.
+_SEEDED = """
+import os, random, runpy, sys
+del sys.argv[0]
+sys.path[0] = os.path.dirname(sys.argv[0])
+source = open(sys.argv[0], "rb").read()
+random.seed(0)
+if b"numpy" in source: __import__("numpy").random.seed(0)
+if b"import torch" in source: __import__("torch").manual_seed(0)
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+_SECONDS_FOR_USAGE = 20
+
+
+@dataclass
+class Stage:
+    """Each run gets a throwaway copy of the example's folder, so that none finds the files of the one before."""
+
+    tree: Tree
+    example: Example
+    recipe: Recipe
+    program: Path
+    limits: Limits
+    script_arguments: Sequence[str] | None = None
+
+    def without_arguments(self) -> Outcome:
+        with scratch_folder() as root:
+            limits = replace(self.limits, seconds=min(self.limits.seconds, _SECONDS_FOR_USAGE))
+            return execute([self.program], self._lay_out(root), limits)
+
+    def run(self, arguments: list[str], required: int, cores: int | None) -> tuple[Judgement, Outcome | None]:
+        with scratch_folder() as root:
+            folder, environment = self._lay_out(root), _environment(cores)
+            if script := self.recipe.script:
+                words = self.script_arguments or self.recipe.script_arguments(arguments, required)
+                if words is None:
+                    like = shlex.quote(shlex.join(self.recipe.script_line.values))
+                    return Judgement("needs-input", f"say what {script} should get, such as --data-args {like}"), None
+                command = [sys.executable, "-B", "-c", _SEEDED, str(self._staged(folder, script).resolve()), *words]
+                made = execute(command, folder, self.limits, environment)
+                if ended := self._after_script(made, script):
+                    return ended, made
+            outcome = execute([str(self.program), *arguments], folder, self.limits, environment)
+        judgement = judge(outcome)
+        if judgement.verdict == "untried":
+            judgement = _missing_dependency(outcome, "its comparison") or judgement
+        return judgement, outcome
+
+    def _after_script(self, made: Outcome, script: str) -> Judgement | None:
+        """The verdict, if the program is not to be started."""
+        if missing := _missing_dependency(made, script):
+            return missing
+        if self.recipe.script_runs_program:
+            return judge(made)
+        return Judgement("fail", f"{script} made no data{last_words(made)}") if trouble(made) else None
+
+    def _lay_out(self, root: Path) -> Path:
+        """Returns the folder to run in, from which each of the usual relative paths leads to the data."""
+        example = self.example
+        # An example that is kept elsewhere expects to be run from among the others.
+        folder, original = root / EXAMPLES / Path(example.name).name, root / example.folder
+        folder.mkdir(parents=True)
+        # Old data must not stand in for what the script fails to make.
+        for path in (path for path in example.files if not self.recipe.script or path.endswith(".py")):
+            self._staged(folder, path).parent.mkdir(parents=True, exist_ok=True)
+            self._staged(folder, path).write_bytes(self.tree.read(path) or b"")
+        if is_inside(example.folder, ".") and not os.path.lexists(original):
+            original.parent.mkdir(parents=True, exist_ok=True)
+            original.symlink_to(folder)
+        for top in {EXAMPLES, example.folder.partition("/")[0]}:
+            if not os.path.lexists(folder / top):
+                (folder / top).symlink_to(root / top)
+        (root / PROGRAMS).mkdir(parents=True, exist_ok=True)
+        for name in {folder.name, *(Path(executable.name).name for executable in example.executables)}:
+            (root / PROGRAMS / name).symlink_to(self.program)
+        return folder
+
+    def _staged(self, folder: Path, path: str) -> Path:
+        return folder / os.path.relpath(path, self.example.folder)
+
+
+def _environment(cores: int | None) -> dict[str, str]:
+    return {
+        # A program may start `python3` to compare its result.
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)]),
+        # torch would load torch_npu, which needs the toolkit.
+        "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
+        "CPU_MODEL_CUBE_CORES": str(cores or ""),
+    }
+
+
+def _missing_dependency(outcome: Outcome, who: str) -> Judgement | None:
+    if module := re.search(r"ModuleNotFoundError: No module named '(\w+)", outcome.stderr):
+        return Judgement("blocked", f"{who} needs the Python module {module[1]}; install it")
+    if library := re.search(r"ImportError: (\S+): cannot open shared object", outcome.stderr):
+        return Judgement("blocked", f"{who} needs {library[1]}, which is not installed")
+    return None

@@ -1,0 +1,100 @@
+"""Which runs a verdict rests on. The example here marks each tile of 128 x 256 that a core visits."""
+
+import pytest
+
+SOURCE, README = "examples/00_tiles/tiles.cpp", "examples/00_tiles/README.md"
+TILES = """#include <stdio.h>
+#include <stdlib.h>
+#include <tiling/platform/platform_ascendc.h>
+using namespace AscendC;
+__global__ __aicore__ void Visit(int* address, int tiles)
+{
+    GlobalTensor<int> marks;
+    marks.SetGlobalBuffer(address);
+    for (int tile = GetBlockIdx(), nth = 0; tile < tiles; tile += GetBlockNum(), ++nth) {
+        if (nth == GIVES_UP_AT) break;
+        marks.SetValue(16 * tile, 1);
+    }
+    DataCacheCleanAndInvalid<int, CacheLine::ENTIRE_DATA_CACHE>(marks);
+}
+int main(int argc, char** argv)
+{
+    if (argc < 4) return puts("usage: tiles m n k"), 1;
+    int m = atoi(argv[argc - 3]), n = atoi(argv[argc - 2]), k = atoi(argv[argc - 1]), wrong = 0;
+    int tiles = (m + 127) / 128 * ((n + 255) / 256), *device, *marks = new int[16 * tiles];
+    int cores = platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAic();
+    // checks
+    aclrtMalloc((void**)&device, 64 * tiles, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemset(device, 64 * tiles, 0, 64 * tiles);
+    Visit<<<cores, nullptr, nullptr>>>(device, tiles);
+    aclrtMemcpy(marks, 64 * tiles, device, 64 * tiles, ACL_MEMCPY_DEVICE_TO_HOST);
+    for (int tile = 0; tile < tiles; ++tile) wrong += marks[16 * tile] != 1;
+    puts(wrong ? "Compare failed." : "Compare success.");
+}
+"""
+
+
+def run(checkout, *words, source=TILES, gives_up_at=-1, checks="", readme=""):
+    source = source.replace("GIVES_UP_AT", str(gives_up_at)).replace("// checks", checks)
+    cmake = "catlass_example_add_executable(00_tiles cube tiles.cpp)"
+    checkout.write({SOURCE: source, "examples/00_tiles/CMakeLists.txt": cmake, README: readme})
+    return checkout.run("run", "00", "--json", *words).json["results"][0]
+
+
+def arguments(result):
+    return [" ".join(run["arguments"]) for run in result["runs"]]
+
+
+def test_a_pass_lists_each_run_and_what_it_was_for(checkout):
+    result = run(checkout)
+    assert (result["verdict"], result["detail"]) == ("pass", "on the CPU model of 2201 at 4 shapes")
+    assert arguments(result) == ["131 263 277", "256 256 1024", "1667 19 1109", "513 3079 13"]
+    assert [run["cores"] for run in result["runs"]] == [None, None, 3, 2]
+    assert result["checked"][2] == "a deep K, and several tiles on a core [--cores 3 -- 1667 19 1109]"
+    assert result["not_checked"] == []
+
+
+@pytest.mark.parametrize(("tile", "failed"), [(1, "[--cores 3 -- 1667 19 1109]"), (16, "[--cores 2 -- 513 3079 13]")])
+def test_a_kernel_that_stops_early_on_each_core_fails_with_the_words_that_repeat_it(checkout, tile, failed):
+    result = run(checkout, gives_up_at=tile)
+    assert (result["verdict"], result["detail"].endswith(f"but not with {failed}")) == ("fail", True)
+    assert run(checkout, *failed.strip("[]").split(), gives_up_at=tile)["verdict"] == "fail"
+    assert run(checkout, "--shape", "ragged", gives_up_at=tile)["verdict"] == "pass"
+
+
+def test_a_refused_shape_is_never_claimed(checkout):
+    result = run(checkout, checks="if (tiles > cores || k > 256) return 1;")
+    assert arguments(result) == ["131 263 77", "256 256 128"]
+    assert result["checked"][0] == "the nearest to ragged that the example takes [131 263 77]"
+    assert [line.split()[0] for line in result["not_checked"]] == ["reuse", "many_tiles"]
+
+
+@pytest.mark.parametrize(
+    ("readme", "expected"),
+    [
+        ("- n, k必须为偶数", "1667 20 1110"),
+        ("- `n` must be a multiple of 16, and the k axis must not exceed 1024.", "1667 32 1024"),
+        ("- M的取值范围为{128,256}; k需要能够整除64，k轴不应超过1000", "256 19 960"),
+        ("- The k axis cannot exceed `L1TileShape::K`. Cores work even when m is small", "1667 19 1109"),
+    ],
+)
+def test_the_limits_that_the_readme_states_are_kept(checkout, readme, expected):
+    assert arguments(run(checkout, "--shape", "reuse", readme=readme)) == [expected]
+
+
+def test_a_grouped_example_also_gets_more_groups_than_rows(checkout):
+    source = TILES.replace("tiles m n k", "tiles group_count m n k")
+    result = run(checkout, source=source, checks="wrong = atoi(argv[1]) > m && atoi(argv[1]) > k;")
+    assert (result["verdict"], result["runs"][-1]["shape"]) == ("fail", "empty_groups")
+
+
+def test_without_a_usage_line_the_readme_names_the_arguments(checkout):
+    readme = "```\n# 可执行文件名 |矩阵m轴|n轴|k轴\n./00_tiles 64 64 64\n```\n"
+    result = run(checkout, source=TILES.replace('puts("usage: tiles m n k"), ', ""), readme=readme)
+    assert arguments(result)[0] == "131 263 277"
+
+
+@pytest.mark.parametrize("cores", ["0", "25"])
+def test_cores_that_the_chip_lacks_are_refused(toy, cores):
+    refused = toy.run("run", "00", "--cores", cores)
+    assert (refused.status, "--cores takes 1 to 24" in refused.err) == (2, True)
