@@ -21,6 +21,7 @@ _KINDS: dict[str, Kind] = {
     "compound_statement": "block",
     **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "switch_statement"), "loop"),
 }
+_DEEPEST = 100  # what nests deeper, such as the end of a long chain of `else if`, stays one statement
 _BRACES = ("compound_statement", "field_declaration_list")
 
 
@@ -84,8 +85,9 @@ class _Reader:
     def _sequence(self, nodes: list[Node], start: int, end: int, parent: Statement | None) -> list[Statement]:
         """A label, or anything else that is no statement by itself, becomes the beginning of the next one."""
         statements = []
+        may_nest = not parent or len(list(parent.ancestors())) < _DEEPEST
         for node in self._flattened(nodes):
-            if bodies := self._bodies(node):
+            if may_nest and (bodies := self._bodies(node)):
                 statements.append(self._compound(node, bodies, start, parent))
                 start = bodies[-1].end_byte
             if self._ends_statement(node) and start < node.end_byte:
@@ -111,7 +113,7 @@ class _Reader:
             return node.children_by_field_name("body")
         if node.type in _BRACES:
             return [node]
-        opens = self.opens_all and node.type != "argument_list"
+        opens = self.opens_all and node.type not in ("argument_list", "binary_expression", "field_expression")
         return [body for child in node.named_children for body in self._bodies(child)] if opens else []
 
     def _compound(self, node: Node, bodies: list[Node], start: int, parent: Statement | None) -> Statement:

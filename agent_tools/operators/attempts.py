@@ -1,8 +1,8 @@
 """What both generators do around their writing: ask for the spec, and report what became of the files."""
 
 from agent_tools.operators.report import OperatorReport, OperatorResult, may_be_written
-from agent_tools.operators.spec import Spec
-from agent_tools.operators.spec_file import to_yaml
+from agent_tools.operators.spec import Spec, from_plain
+from agent_tools.operators.spec_file import is_finished, laid_over, refuse_contradictions, to_yaml
 from agent_tools.operators.targets import Target
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.repo import Repo
@@ -15,8 +15,21 @@ class Incomplete(Exception):
         self.result = OperatorResult.with_gaps(spec.executable, spec.open_gaps(), to_yaml(spec))
 
 
+def spec_of(repo: Repo, target: Target) -> Spec:
+    """The caller's spec if that is finished; else what the example says, with the caller's fields over it."""
+    if target.given and is_finished(target.given):
+        spec = from_plain(target.given)
+    else:
+        from agent_tools.operators.reading.reader import read_spec
+
+        spec = laid_over(read_spec(repo, target), target.given) if target.given else read_spec(repo, target)
+    if not spec.open_gaps():
+        refuse_contradictions(spec)
+    return spec
+
+
 def finished_spec(repo: Repo, target: Target) -> Spec:
-    spec = target.spec(repo)
+    spec = spec_of(repo, target)
     if spec.open_gaps():
         raise Incomplete(spec)
     return spec

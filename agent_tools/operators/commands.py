@@ -117,11 +117,12 @@ def torch_op_new(
 
 
 def _specs(repo: Repo, targets: "list[Target]") -> SpecReport:
+    from agent_tools.operators.attempts import spec_of
     from agent_tools.operators.spec_file import to_yaml
 
     results = []
     for target in targets:
-        spec = target.spec(repo)
+        spec = spec_of(repo, target)
         if gaps := spec.open_gaps():
             results.append(OperatorResult.with_gaps(spec.executable, gaps, to_yaml(spec)))
         else:

@@ -1,4 +1,4 @@
-"""The executables of an example, each of which becomes one operator, and how each gets its spec."""
+"""The executables of an example, each of which becomes one operator."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent_tools.operators import spec_file
-from agent_tools.operators.spec import Spec, from_plain
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 
@@ -26,17 +25,6 @@ class Target:
     def name(self) -> str:
         bare = re.sub(r"^\d+_", "", self.executable)
         return bare if bare[:1].isalpha() else f"op_{bare}"
-
-    def spec(self, repo: Repo) -> Spec:
-        if self.given and spec_file.is_finished(self.given):
-            spec = from_plain(self.given)
-        else:
-            from agent_tools.operators.reading.reader import read_spec
-
-            spec = spec_file.laid_over(read_spec(repo, self), self.given) if self.given else read_spec(repo, self)
-        if not spec.open_gaps():
-            spec_file.refuse_contradictions(spec)
-        return spec
 
 
 def example_names(repo: Repo) -> list[str]:

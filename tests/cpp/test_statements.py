@@ -58,6 +58,13 @@ def test_a_declaration_is_read_with_all_its_braces_open():
     assert heads == ["struct Local", "do", "while (n);", "try", "catch (...)", "auto check = [&](int k)"]
 
 
+def test_very_long_chains_are_read_whole():
+    chain = "".join(f"if (n == {n}) {{ Run{n}(); }} else " for n in range(2000)) + "cout" + " << n" * 2000 + ";"
+    for reader in (read_body, read_declaration):
+        assert sum(found.code.count("(); ") + found.code.endswith("();") for found in walk(read(chain, reader))) == 2000
+    assert len(list(walk(read("cout" + " << n" * 2000 + ";", read_declaration)))) == 2
+
+
 @given(st.integers(0, len(BODY)), st.integers(0, 30), st.sampled_from(["", "(", ")", "<", "FOR_EACH(x)", "@", "if"]))
 def test_no_name_is_lost_or_read_twice_in_damaged_code(start, length, junk):
     body = BODY[:start] + junk + BODY[start + length :]

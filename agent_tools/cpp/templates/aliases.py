@@ -21,14 +21,10 @@ _MOST_BINDINGS = 16
 
 
 class Aliases:
-    """The aliases and compile-time constants of a file, each visible in its own block.
+    """The aliases and compile-time constants of a file, each visible in its own block."""
 
-    `outer` holds declarations from included files, which are visible everywhere.
-    """
-
-    def __init__(self, declarations: Iterable[Declaration], outer: Iterable[Declaration] = ()) -> None:
+    def __init__(self, declarations: Iterable[Declaration]) -> None:
         self._own: dict[str, list[Declaration]] = defaultdict(list)
-        self._outer = {found.name: found for found in outer if _is_substitutable(found)}
         self._expanded: dict[int, str] = {}
         for top in declarations:
             for found in top.walk():
@@ -40,7 +36,7 @@ class Aliases:
         for found in reversed(self._own.get(name, ())):
             if found.span.end <= offset and (found.block is None or found.block.holds(offset)):
                 return found
-        return self._outer.get(name)
+        return None
 
     def expand(self, text: str, offset: int) -> str:
         """`text` as it reads at a byte of the file, with every alias and constant replaced."""
@@ -57,9 +53,8 @@ class Aliases:
         if key not in self._expanded:
             self._expanded[key] = found.name  # what a cycle, or too long a chain, expands to
             if found.value:
-                offset = -1 if self._outer.get(found.name) is found else found.span.start
                 try:
-                    value = self.expand(found.value.text, offset)
+                    value = self.expand(found.value.text, found.span.start)
                 except RecursionError:
                     return found.name
                 is_sum = found.kind == "variable" and " " in value and not value.endswith(">")
