@@ -1,13 +1,17 @@
 """`docs status`, `docs sync` and `docs apply`."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from agent_tools.translation.history.tracing import Trail
 from agent_tools.translation.job import Job, PairUpdate
 from agent_tools.translation.pairs import Pair
-from agent_tools.translation.reports import Answer, PairStatus, Refusal, Review, StatusReport, SyncReport
-from agent_tools.translation.tasks.endpoint import choose_translator
+from agent_tools.translation.reports import Answer, PairStatus, Refusal, Review, StatusReport, SyncReport, Task
+from agent_tools.translation.tasks.endpoint import BATCH_SIZES, Translator, choose_translator
+from agent_tools.translation.tasks.repeats import mark_repeats, recall_repeats, remember_repeats, with_repeats
 from agent_tools.translation.tasks.task import Mode, pair_code, parse_id
 from agent_tools.translation.tasks.terms import add_terms
 from agent_tools.translation.update import Update
@@ -81,7 +85,7 @@ def sync(
         dry_run: only show the diff
         endpoint: the URL of an OpenAI-compatible API that answers the tasks
         model: the model to ask there
-        timeout: seconds to wait for each reply
+        timeout: seconds to wait for the whole of each reply
 
     Example:
         cann-skills docs sync docs/zh --base origin/master
@@ -96,34 +100,59 @@ def sync(
     outcomes = job.updates(trails, {})
     if answers := _moved_between_pages(outcomes):
         outcomes = job.updates(trails, answers)
-    refused: list[Refusal] = []
-    tasks = [task for each in _updates(outcomes) for task in each.tasks]
-    asked: dict[str, str] = {}
-    if translator and tasks and not dry_run:
-        add_terms(repo, tasks, job.catalogue.twins, job.glossary)
-        asked, refused = translator.answer(tasks, job.glossary)
-        answers |= asked
-        outcomes = job.updates(trails, answers)
     for each in _updates(outcomes):
         # An old translation that does not fit its new page simply leaves its task open.
-        each.refused = [refusal for refusal in each.refused if refusal.id in asked]
+        each.refused = []
+    refused: list[Refusal] = []
+    if translator and not dry_run:
+        outcomes, refused = _ask_endpoint(translator, job, trails, outcomes, answers)
     report = _finish(job, outcomes, answers, commit=commit, dry_run=dry_run)
+    remember_repeats(repo, mark_repeats(report.tasks))
     report.refused += refused
     report.review += [_link_review(pair) for pair in job.catalogue.linked]
     report.untranslated = len(untranslated) - len(named)
     return report
 
 
+def _ask_endpoint(
+    translator: Translator,
+    job: Job,
+    trails: list[Trail],
+    outcomes: list[PairUpdate | Review],
+    answers: dict[str, Answer],
+) -> tuple[list[PairUpdate | Review], list[Refusal]]:
+    """Adds the endpoint's answers to `answers`. They are checked like any others, and cannot insist."""
+    refusals: dict[str, Refusal] = {}
+    for batch_size in BATCH_SIZES:
+        if not (tasks := _open_tasks(outcomes)):
+            break
+        repeats = mark_repeats(tasks)
+        tasks = [task for task in tasks if not task.same_as]
+        add_terms(job.repo, tasks, job.catalogue.twins, job.glossary)
+        replies = translator.ask(tasks, refusals, batch_size)
+        answers |= with_repeats({each.id: each for each in replies if isinstance(each, Answer)}, repeats)
+        outcomes = job.updates(trails, answers)
+        for update in _updates(outcomes):
+            refusals |= {each.id: Refusal(each.id, each.reason) for each in update.refused}
+            update.refused = []
+        refusals |= {each.id: each for each in replies if isinstance(each, Refusal)}
+    return outcomes, [refusals[task.id] for task in _open_tasks(outcomes) if task.id in refusals]
+
+
+def _open_tasks(outcomes: list[PairUpdate | Review]) -> list[Task]:
+    return [replace(task) for each in _updates(outcomes) for task in each.tasks]
+
+
 def _updates(outcomes: list[PairUpdate | Review]) -> list[Update]:
     return [each.update for each in outcomes if isinstance(each, PairUpdate)]
 
 
-def _moved_between_pages(outcomes: list[PairUpdate | Review]) -> dict[str, str]:
+def _moved_between_pages(outcomes: list[PairUpdate | Review]) -> dict[str, Answer]:
     """Answers for the blocks that came from another page, in the words that people gave them there."""
     updates = _updates(outcomes)
     known = {source: text for each in updates for source, text in each.departed.items()}
     return {
-        task.id: known[task.new_source]
+        task.id: Answer(task.id, known[task.new_source])
         for each in updates
         for task in each.tasks
         if task.new_source in known and task.old_source != task.new_source
@@ -131,7 +160,8 @@ def _moved_between_pages(outcomes: list[PairUpdate | Review]) -> dict[str, str]:
 
 
 def _read_answers(data: bytes, name: str) -> list[Answer]:
-    return [Answer(each["id"], each["text"]) for each in load_json(data, name, "answers")["translations"]]
+    listed = load_json(data, name, "answers")["translations"]
+    return [Answer(each["id"], each["text"], each.get("insist", False)) for each in listed]
 
 
 def apply(
@@ -144,23 +174,20 @@ def apply(
     """Check answers to the tasks of docs sync and write the good ones.
 
     Args:
-        translations: each task's id, and as text its new_source translated
+        translations: each task's id, and as text its new_source translated; insist overrules a refusal with may_insist
         commit: commit on an agent-translation branch
         dry_run: only show the diff
 
     Example:
         cann-skills docs apply answers.json
     """
-    answers: dict[str, str] = {}
-    codes: defaultdict[Mode, set[str]] = defaultdict(set)
+    given: dict[str, Answer] = {}
     for answer in translations:
-        if answers.setdefault(answer.id, answer.text) != answer.text:
+        if given.setdefault(answer.id, answer).text != answer.text:
             raise UserError(f"task {answer.id} has two different answers; keep one")
-        if parsed := parse_id(answer.id):
-            codes[parsed[1]].add(parsed[0])
-    if len(codes) > 1:
-        raise UserError("these answers are to runs of docs sync with different options; apply each run's on their own")
-    mode, wanted = codes.popitem() if codes else (Mode(), set())
+    repeats = recall_repeats(repo)
+    answers = with_repeats(given, repeats)
+    mode, wanted = _mode_and_pairs(answers)
     job = Job.since(repo, mode.base, missing=mode.missing)
     pairs = [pair for pair in (*job.catalogue.pairs, *job.catalogue.alone) if pair_code(pair) in wanted]
     outcomes = job.updates(job.history.trace(pairs), answers, with_links=True)
@@ -168,12 +195,28 @@ def apply(
     known = {refusal.id for refusal in report.refused}
     known.update(task for each in _updates(outcomes) for task in each.written)
     reason = "no open task has this id: it is answered already, or a page changed since; run docs sync again"
-    report.refused += [Refusal(task, reason) for task in answers if task not in known]
+    report.refused += [Refusal(task, reason) for task in given if task not in known]
+    # This run has not read the pages of the other tasks, so what the sync found in them still holds.
+    remember_repeats(
+        repo, {task: [*{*same, *repeats.get(task, ())}] for task, same in mark_repeats(report.tasks).items()}
+    )
+    unsettled = {refusal.id for refusal in report.refused if refusal.id in given}
+    shared = {task for original in unsettled for task in repeats.get(original, ())} - given.keys()
+    report.refused = [refusal for refusal in report.refused if refusal.id not in shared]
     return report
 
 
+def _mode_and_pairs(task_ids: Iterable[str]) -> tuple[Mode, set[str]]:
+    codes: defaultdict[Mode, set[str]] = defaultdict(set)
+    for code, mode in filter(None, map(parse_id, task_ids)):
+        codes[mode].add(code)
+    if len(codes) > 1:
+        raise UserError("these answers are to runs of docs sync with different options; apply each run's on their own")
+    return codes.popitem() if codes else (Mode(), set())
+
+
 def _finish(
-    job: Job, outcomes: list[PairUpdate | Review], answers: dict[str, str], *, commit: bool, dry_run: bool
+    job: Job, outcomes: list[PairUpdate | Review], answers: dict[str, Answer], *, commit: bool, dry_run: bool
 ) -> SyncReport:
     report = SyncReport([], [], [each for each in outcomes if isinstance(each, Review)], [], [], 0, "", dry_run)
     updates = [each for each in outcomes if isinstance(each, PairUpdate)]

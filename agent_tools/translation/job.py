@@ -14,7 +14,7 @@ from agent_tools.translation.history.tracing import History, Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
 from agent_tools.translation.provenance.in_sync_cache import SettledPairs
 from agent_tools.translation.replay import Replay
-from agent_tools.translation.reports import PairStatus, Review
+from agent_tools.translation.reports import Answer, PairStatus, Review
 from agent_tools.translation.tasks.task import Mode
 from agent_tools.translation.update import Update, update
 from agent_tools.workspace import progress
@@ -78,7 +78,7 @@ class Job:
     def in_scope(self, pairs: list[Pair]) -> list[Pair]:
         if not self.mode.base or self.mode.missing:
             return pairs
-        return [pair for pair in pairs if pair.source in self._changed or self.is_named(pair)]
+        return [pair for pair in pairs if not self._changed.isdisjoint(pair.paths) or self.is_named(pair)]
 
     def untranslated(self, pairs: list[Pair], alone: list[Pair]) -> list[Pair]:
         return [pair for pair in (*filter(self.is_blank, pairs), *alone) if wants_translation(self.repo, pair)]
@@ -128,7 +128,7 @@ class Job:
         return list(found.values())
 
     def updates(
-        self, trails: list[Trail], answers: dict[str, str], *, with_links: bool = False
+        self, trails: list[Trail], answers: dict[str, Answer], *, with_links: bool = False
     ) -> list[PairUpdate | Review]:
         """`with_links` adds the other pairs whose links the answers make stale."""
         work = partial(_update, answers, self.glossary if answers else None)
@@ -177,5 +177,5 @@ def _status(replay: Replay) -> PairStatus:
     return replay.status(replay.plan(replay.target_data or b"")[1])
 
 
-def _update(answers: dict[str, str], glossary: "Glossary | None", replay: Replay) -> PairUpdate:
+def _update(answers: dict[str, Answer], glossary: "Glossary | None", replay: Replay) -> PairUpdate:
     return PairUpdate(replay.trail, replay.target_data, update(replay, replay.target_data or b"", answers, glossary))

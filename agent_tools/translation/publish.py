@@ -16,7 +16,7 @@ from agent_tools.translation.history.trailers import READY, scope_line
 from agent_tools.translation.job import Job, PairUpdate
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.replay import Replay
-from agent_tools.translation.reports import Commit, Review, SyncReport
+from agent_tools.translation.reports import Answer, Commit, Review, SyncReport
 from agent_tools.translation.tasks.task import Mode
 from agent_tools.translation.update import Update, update
 from agent_tools.workspace.errors import UserError
@@ -85,7 +85,7 @@ class PreparedCommit:
 
 
 def prepare_commit(
-    job: Job, updates: list[PairUpdate], answers: dict[str, str], report: SyncReport
+    job: Job, updates: list[PairUpdate], answers: dict[str, Answer], report: SyncReport
 ) -> PreparedCommit | None:
     """Call this before the changes are written. None where there is nothing to commit."""
     repo = job.repo
@@ -129,7 +129,7 @@ def prepare_commit(
     )
 
 
-def _share(results: dict[Pair, Update], answers: dict[str, str], glossary: "Glossary", replay: Replay) -> _Share:
+def _share(results: dict[Pair, Update], answers: dict[str, Answer], glossary: "Glossary", replay: Replay) -> _Share:
     committed, renamed = replay.committed_data or b"", replay.trail.is_renamed
     whole = _only_sync_edits(replay, committed)
     data = results[replay.pair].data if whole else update(replay, committed, answers, glossary).data

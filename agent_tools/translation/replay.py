@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from agent_tools.markdown.blocks import Block, Page, read_page
+from agent_tools.translation.comparison import Comparison, Pages
 from agent_tools.translation.edits.plan import Slot, make_plan
 from agent_tools.translation.edits.relink import Linker, Site
 from agent_tools.translation.history.tracing import Trail
@@ -52,6 +53,7 @@ class Replay:
             revision = Revision(self.source, page.blocks, self.pair.language, self.trail.checked, False, self._past)
             ledger = advance(ledger if page.blocks else [], revision)
         slots = make_plan(ledger, self.source, self.linker, committed, self.mode.missing)
+        self._comparison.mark(slots, self.trail.checked)
         self.is_settled &= committed is None and all(map(_owes_nothing_anywhere, slots))
         return page, slots
 
@@ -83,6 +85,16 @@ class Replay:
         return places
 
     @cached_property
+    def _comparison(self) -> Comparison:
+        return Comparison(self.source, self.pair.language, self._pages_at_base)
+
+    def _pages_at_base(self) -> Pages:
+        if not self.mode.base or self.trail.start == "first":
+            return [], []
+        base = self.trail.versions[0]
+        return self._blocks(base.source_id) or [], self._blocks(base.target_id) or []
+
+    @cached_property
     def _ledger(self) -> Ledger:
         ledger: Ledger | None = None
         seen_target = ""
@@ -107,6 +119,8 @@ class Replay:
 
     def stale_block(self, slot: Slot) -> StaleBlock:
         source, origin, target = slot.source, slot.origin, slot.target
+        if slot.mismatch and source and target:
+            return StaleBlock(source.line, target.line, "mismatch", True, "", list(slot.mismatch))
         block = StaleBlock(
             source.line if source else 0, target.line if target else 0, "edited", slot.needs_words, self._since(slot)
         )

@@ -29,20 +29,33 @@ class Task:
     language: str
     kind: str
     line: int
-    heading: str
+    heading: str = ""
     terms: list[Term] = field(default_factory=list)
+    # For a table row, the first row of its table.
+    header: str = ""
+    # Where `old_target` disagrees with `new_source`.
+    mismatch: list[str] = field(default_factory=list)
+    # The id of an equal task, whose answer serves this one too.
+    same_as: str = ""
 
 
 @dataclass
 class Answer:
     id: str
     text: str
+    insist: bool = False
 
 
 @dataclass
 class Refusal:
     id: str
+    # All the reasons, joined by semicolons.
     reason: str
+    # Whether the same answer is written when it comes again with `insist`.
+    may_insist: bool = False
+
+    def text(self) -> str:
+        return f"refused {self.id}: {self.reason}" + ' (if it is right, add "insist": true)' * self.may_insist
 
 
 @dataclass
@@ -50,12 +63,15 @@ class StaleBlock:
     # Line 0 stands for a block that this side does not have.
     line: int
     target_line: int
-    change: Literal["reworded", "edited", "added", "removed", "moved"]
+    change: Literal["reworded", "edited", "added", "removed", "moved", "mismatch"]
     needs_translator: bool
-    # A commit, or "uncommitted".
+    # A commit or "uncommitted"; empty for a mismatch, which history does not date.
     since: str
+    mismatch: list[str] = field(default_factory=list)
 
     def text(self) -> str:
+        if self.mismatch:
+            return "mismatch: " + "; ".join(self.mismatch)
         return f"{self.change}, {self.since if self.since == 'uncommitted' else 'since ' + self.since[:9]}"
 
 
@@ -110,7 +126,9 @@ class StatusReport(Report):
             details = [f"its source was renamed; it is still at {pair.rename_from}"] if pair.rename_from else []
             for block in pair.blocks:
                 place = f"{pair.source}:{block.line}" if block.line else f"{pair.target}:{block.target_line}"
-                details.append(f"{place}: {block.text()}{', needs a translator' * block.needs_translator}")
+                details.append(
+                    f"{place}: {block.text()}{', needs a translator' * (block.needs_translator and not block.mismatch)}"
+                )
             details += [place.text() for place in pair.review]
             lines += [f"  {detail}" for detail in details[:5]]
             if len(details) > 5:
@@ -149,10 +167,11 @@ class SyncReport(Report):
         return not (self.tasks or self.refused or pending or any(place.owed for place in self.review))
 
     def text(self) -> str:
+        repeats = Counter(task.same_as for task in self.tasks)
         parts = [self.diff.rstrip("\n")] if self.dry_run else [f"edited {path}" for path in self.edited]
-        parts += [_task_text(task) for task in self.tasks]
+        parts += [_task_text(task, repeats[task.id]) for task in self.tasks if not task.same_as]
         parts += [place.text() for place in self.review if place.owed]
-        parts += [f"refused {refusal.id}: {refusal.reason}" for refusal in self.refused]
+        parts += [refusal.text() for refusal in self.refused]
         if self.commit:
             parts.append(f"Committed {self.commit.commit[:9]} on {self.commit.branch}. For the pull request:\n")
             parts.append(f"{self.commit.title}\n\n{self.commit.body}\n")
@@ -172,8 +191,14 @@ class SyncReport(Report):
         return "\n".join(filter(None, parts))
 
 
-def _task_text(task: Task) -> str:
-    terms = ", ".join(f"{term.zh} = {term.en}" for term in task.terms)
-    rows = [("was", task.old_source), ("read", task.old_target), ("is now", task.new_source), ("terms", terms)]
+def _task_text(task: Task, repeats: int) -> str:
+    rows = [
+        ("was", task.old_source * (task.old_source != task.new_source)),
+        ("read", task.old_target),
+        ("is now", task.new_source),
+        ("but", "\n".join(task.mismatch)),
+        ("terms", ", ".join(f"{term.zh} = {term.en}" for term in task.terms)),
+    ]
     lines = [f"  {label:7}" + text.replace("\n", "\n" + " " * 9) for label, text in rows if text]
-    return "\n".join([f"task {task.id}  {task.source}:{task.line}  ({task.kind})", *lines])
+    elsewhere = f" and {counted(repeats, 'other place')}" * bool(repeats)
+    return "\n".join([f"task {task.id}  {task.source}:{task.line}{elsewhere}  ({task.kind})", *lines])

@@ -12,10 +12,11 @@ from agent_tools.markdown.parser import CHINESE
 
 Language = Literal["zh", "en"]
 
+CODE_SPAN = r"(?P<ticks>(?<![`\\])`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+MATH = r"\$\$.+?\$\$|\$(?![\s{])[^$\n]{1,1000}(?<![\s、，；])\$(?!\d)"
 _TOKEN = re.compile(
+    rf"(?P<code>{CODE_SPAN})|(?P<math>{MATH})"
     r"""
-    (?P<code>(?P<ticks>(?<![`\\])`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`))
-  | (?P<math>\$\$.+?\$\$|\$(?![\s{])[^$\n]{1,1000}(?<![\s、，；])\$(?!\d))
   | (?P<link>(?<=\]\()(?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))+)
       | (?<=\]:\ )(?=\S*[/.\#])\S+
       | https?://[^\s<>"'()\[\]|`\u3000-\u303f\uff00-\uffef\u3400-\u9fff]*[\w/](?<![\u3400-\u9fff]))

@@ -12,8 +12,8 @@ from agent_tools.translation.edits.render import render
 from agent_tools.translation.edits.waiting import waiting_edits
 from agent_tools.translation.history.trailers import checked_trailer
 from agent_tools.translation.replay import Replay
-from agent_tools.translation.reports import Refusal, Review, Task
-from agent_tools.translation.tasks.answers import Refused, block_text, check_answer
+from agent_tools.translation.reports import Answer, Refusal, Review, Task
+from agent_tools.translation.tasks.answers import take_answer
 from agent_tools.translation.tasks.task import make_tasks, old_translation
 from agent_tools.translation.tokens import prose
 from agent_tools.workspace.errors import UserError
@@ -40,9 +40,9 @@ class Update:
     departed: dict[str, str] = field(default_factory=dict)
 
 
-def update(replay: Replay, data: bytes, answers: dict[str, str], glossary: "Glossary | None") -> Update:
+def update(replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "Glossary | None") -> Update:
     pair = replay.pair
-    refusals: dict[str, str] = {}
+    refusals: dict[str, Refusal] = {}
     while True:
         page, slots = replay.plan(data)
         tasks = make_tasks(pair, replay.mode, slots)
@@ -50,11 +50,12 @@ def update(replay: Replay, data: bytes, answers: dict[str, str], glossary: "Glos
         open_lines = {task.line for slot, task in tasks.items() if slot not in answered}
         new_data, left_out = _write(replay, data, page, slots)
         for slot in answered & left_out:
-            refusals[tasks[slot].id] = _WAITS if open_lines else "it would change the structure of the page around it"
+            reason = _WAITS if open_lines else "it would change the structure of the page around it"
+            refusals[tasks[slot].id] = Refusal(tasks[slot].id, reason)
         after = replay.plan(new_data)[1] if answered or new_data != data else slots
         # Git is the only state, so the next run must be able to tell from the page which new blocks are still owed.
         mistaken = _mistaken(slots, answered - left_out, open_lines, after)
-        refusals |= {tasks[slot].id: _WAITS for slot in mistaken}
+        refusals |= {tasks[slot].id: Refusal(tasks[slot].id, _WAITS) for slot in mistaken}
         if mistaken or answered & left_out:
             continue
         if new_data == data or not open_lines or _is_as_planned(slots, left_out, after):
@@ -63,12 +64,12 @@ def update(replay: Replay, data: bytes, answers: dict[str, str], glossary: "Glos
         if not answered:
             new_data, after = data, slots
             break
-        refusals |= {tasks[slot].id: _WAITS for slot in answered}
+        refusals |= {tasks[slot].id: Refusal(tasks[slot].id, _WAITS) for slot in answered}
 
     departed = {
         prose(slot.origin, pair.language): old_translation(slot.target)
         for slot in slots
-        if slot.origin and slot.target and (slot.remove or slot.needs_words)
+        if slot.origin and slot.target and (slot.remove or slot.needs_words) and not slot.mismatch
     }
     # An answer may serve other blocks that have the same words, and one edit may free another that waited for it.
     written = data
@@ -79,7 +80,7 @@ def update(replay: Replay, data: bytes, answers: dict[str, str], glossary: "Glos
         page, slots = replay.plan(written)
         new_data, left_out = _write(replay, written, page, slots)
         after = slots if new_data == written else replay.plan(new_data)[1]
-    result = Update(new_data, refused=[Refusal(*each) for each in refusals.items()], departed=departed)
+    result = Update(new_data, refused=list(refusals.values()), departed=departed)
     done = {tasks[slot].line: tasks[slot].id for slot in answered}
     for slot in after:
         if slot.source and slot.target and slot.source.line in done:
@@ -98,25 +99,19 @@ def update(replay: Replay, data: bytes, answers: dict[str, str], glossary: "Glos
 def _take_answers(
     replay: Replay,
     tasks: dict[Slot, Task],
-    answers: dict[str, str],
-    refusals: dict[str, str],
+    answers: dict[str, Answer],
+    refusals: dict[str, Refusal],
     glossary: "Glossary | None",
 ) -> set[Slot]:
     answered = set()
     for slot, task in tasks.items():
         if glossary and slot.source and task.id in answers and task.id not in refusals:
-            try:
-                text = check_answer(
-                    task,
-                    replay.linker.as_in_source(answers[task.id], task.new_source, task.old_source, task.old_target),
-                    glossary,
-                )
-                old = (slot.origin.body, slot.target.body) if slot.origin and slot.target else ("", "")
-                slot.body = block_text(slot.source, old, text, replay.linker)
-                slot.needs_words, slot.answered = False, True
+            outcome = take_answer(slot, task, answers[task.id], replay.linker, glossary)
+            if isinstance(outcome, Refusal):
+                refusals[task.id] = outcome
+            else:
+                slot.body, slot.needs_words, slot.answered = outcome, False, True
                 answered.add(slot)
-            except Refused as refusal:
-                refusals[task.id] = str(refusal)
     return answered
 
 

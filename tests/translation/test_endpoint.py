@@ -102,8 +102,7 @@ def test_a_failing_endpoint_leaves_the_tasks_open_and_the_page_alone(checkout, s
     assert reason in result.json["refused"][0]["reason"] and "bad key" not in result.out
 
 
-def test_a_silent_endpoint_times_out(checkout, server, run, monkeypatch):
-    monkeypatch.setattr("agent_tools.translation.tasks.endpoint.RETRIES", 0)
+def test_a_silent_endpoint_times_out(checkout, server, run):
     server.reply = lambda tasks: (server.over.wait(), completion(""))[1]
     assert "--timeout" in run("--timeout", "0.1").json["refused"][0]["reason"]
     assert checkout.read(EN) == steps("Build")

@@ -32,6 +32,8 @@ class Slot:
     moved: bool = False
     # Why a person has to look at a change of the source.
     review: str = ""
+    # Where the translation disagrees with its source.
+    mismatch: tuple[str, ...] = ()
 
     @property
     def is_new(self) -> bool:

@@ -8,7 +8,7 @@ from agent_tools.markdown.blocks import Block
 from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.reports import Task
-from agent_tools.translation.tokens import other, prose
+from agent_tools.translation.tokens import Language, other, prose, prose_span
 from agent_tools.workspace.cache import digest
 
 _ID = re.compile(r"([0-9a-f]{8})-[0-9a-f]{10}(-m)?(?:-([0-9a-f]{12}))?")
@@ -32,38 +32,51 @@ def parse_id(task_id: str) -> tuple[str, Mode] | None:
 
 
 def make_tasks(pair: Pair, mode: Mode, slots: list[Slot]) -> dict[Slot, Task]:
-    tasks, heading, seen = {}, "", Counter[str]()
+    tasks, heading, header, seen = {}, "", "", Counter[str]()
     ending = "-m" * mode.missing + (f"-{mode.base[:12]}" if mode.base else "")
     for slot in slots:
-        if not slot.source:
+        if not (source := slot.source):
             continue
-        seen[slot.source.key] += 1
+        seen[source.key] += 1
         if slot.needs_words:
-            new_source = prose(slot.source, pair.language)
-            is_comment = slot.source.kind == "code" and new_source != slot.source.body.lstrip()
-            old_source = prose(slot.origin, pair.language) if slot.origin and slot.target else ""
-            old_target = (
-                old_translation(slot.target)
-                if slot.target and slot.origin and (old_source or not slot.origin.body)
-                else ""
-            )
-            code = digest(slot.source.body, slot.target.body if slot.target else "", str(seen[slot.source.key]))[:10]
-            kind = "comment" if is_comment else _KIND_NAMES.get(slot.source.kind, slot.source.kind)
-            tasks[slot] = Task(
-                f"{pair_code(pair)}-{code}{ending}",
-                pair.source,
-                pair.target,
-                new_source,
-                old_source,
-                old_target,
-                other(pair.language),
-                kind,
-                slot.source.line,
-                heading,
-            )
-        if slot.source.kind == "heading":
-            heading = slot.source.body
+            code = digest(source.body, slot.target.body if slot.target else "", str(seen[source.key]))[:10]
+            tasks[slot] = task = _task(f"{pair_code(pair)}-{code}{ending}", pair, slot, source)
+            task.heading, task.header = heading, header * (source.kind == "row")
+        heading = source.body if source.kind == "heading" else heading
+        header = source.body if source.kind == "head" else header
     return tasks
+
+
+def _task(task_id: str, pair: Pair, slot: Slot, source: Block) -> Task:
+    new_source = source.body[slice(*asked_span(slot, source, pair.language))]
+    is_comment = source.kind == "code" and new_source != source.body.lstrip()
+    kind = "comment" if is_comment else kind_name(source)
+    old_source, old_target = _old_texts(slot, pair.language)
+    task = Task(
+        task_id, pair.source, pair.target, new_source, old_source, old_target, other(pair.language), kind, source.line
+    )
+    task.mismatch = list(slot.mismatch)
+    return task
+
+
+def _old_texts(slot: Slot, language: Language) -> tuple[str, str]:
+    if not (slot.origin and slot.target):
+        return "", ""
+    if slot.mismatch and slot.target.kind == "code":
+        return slot.origin.body.lstrip(), slot.target.body.lstrip()
+    old_source = prose(slot.origin, language)
+    return old_source, old_translation(slot.target) if old_source or slot.mismatch or not slot.origin.body else ""
+
+
+def asked_span(slot: Slot, source: Block, language: Language) -> tuple[int, int]:
+    """The part of a block that a task asks for. A mismatch in a line of code may lie outside its comment."""
+    if slot.mismatch and source.kind == "code":
+        return len(source.body) - len(source.body.lstrip()), len(source.body)
+    return prose_span(source, language)
+
+
+def kind_name(block: Block) -> str:
+    return _KIND_NAMES.get(block.kind, block.kind)
 
 
 def old_translation(target: Block) -> str:

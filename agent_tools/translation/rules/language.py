@@ -1,0 +1,34 @@
+"""The translation is written in its own language."""
+
+import re
+from collections.abc import Iterator
+
+from agent_tools.markdown.code import comments_and_strings, family_of
+from agent_tools.markdown.parser import CHINESE
+from agent_tools.translation.rules.texts import Texts
+from agent_tools.translation.tokens import of_kind
+
+_CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
+_LANGUAGE_NAMES = frozenset(("中文", "简体中文", "简体", "繁體中文", "中文版", "中文文档"))
+
+
+def chinese_left(texts: Texts) -> Iterator[str]:
+    """Chinese in code may be a real name or real data, and a language switch names its language in Chinese."""
+    if texts.language == "en" or texts.translation.isascii():
+        return
+    prose = texts.en.prose
+    if texts.kind == "line of code" and not texts.is_answer and (family := family_of(texts.info)) != "other":
+        line = texts.translation
+        prose = " ".join(
+            line[start:end] for kind, start, end in comments_and_strings(line, family) if kind == "comment"
+        )
+    if left := [run for run in _CHINESE_RUN.findall(prose) if run not in _LANGUAGE_NAMES]:
+        yield f"the English still holds Chinese: {left[0][:20]}"
+
+
+def own_language(texts: Texts) -> Iterator[str]:
+    if texts.language == "en":
+        if not CHINESE.search(texts.translation) and len(of_kind(texts.source, "en", "word")) > 2:
+            yield "it holds no Chinese"
+    elif not CHINESE.search(texts.translation) and re.search("[，。；：]", re.sub("`[^`]*`", "", texts.translation)):
+        yield "it still holds Chinese punctuation"

@@ -1,0 +1,61 @@
+"""An answer keeps its source's links, HTML and emphasis."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from agent_tools.markdown.parser import CHINESE
+from agent_tools.translation.rules.form import event_counts
+from agent_tools.translation.rules.texts import Texts
+from agent_tools.translation.tokens import of_kind
+
+_KEPT = {"tag": "HTML", "label": "link label or marker"}
+
+
+def links(texts: Texts) -> Iterator[str]:
+    wanted, got = _listed(texts, "link")
+    yield from (f"it lacks or changes the link {link}; keep links as the source has them" for link in wanted - got)
+    yield from (f"it adds the link {link}" for link in got - wanted)
+    if wanted == got and not texts.in_code:
+        source, answer = event_counts(texts.source), event_counts(texts.translation)
+        for kind in ("Link", "Image"):
+            if answer[kind] < source[kind]:
+                yield f"the brackets of one {kind.lower()} are broken"
+    if texts.translation.count("[](") > texts.source.count("[]("):
+        yield "one of its links has no text"
+
+
+def tags(texts: Texts) -> Iterator[str]:
+    if texts.in_code:
+        return
+    for kind, name in _KEPT.items():
+        wanted, got = _listed(texts, kind)
+        yield from (f"it lacks or changes the {name} {text}" for text in wanted - got)
+        yield from (f"it adds the {name} {text}" for text in got - wanted)
+    if texts.translation.count("<!--") != texts.source.count("<!--"):
+        yield "its comment marks (<!--) are not the source's"
+
+
+def emphasis(texts: Texts) -> Iterator[str]:
+    """A translation may stress more than its source."""
+    if texts.in_code:
+        return
+    # Counted as text: beside Chinese punctuation, a parser does not see every bold span that the author meant.
+    for mark, name in (("**", "bold"), ("~~", "struck-out")):
+        extra = texts.translation.count(mark) - texts.source.count(mark)
+        if extra < 0 or extra % 2 or (extra and mark == "~~"):
+            yield f"its {name} marks ({mark}) are not the source's"
+    if (texts.translation.count("$") - texts.source.count("$")) % 2:
+        yield "its math marks ($) are not the source's"
+
+
+def translated_code(texts: Texts) -> Iterator[str]:
+    """Code that holds Chinese may come back in other words, and has to come back."""
+    if texts.language == "zh" and len(texts.en.code) < len(texts.zh.code):
+        yield from (f"it lacks the code `{span}`, translated" for span in texts.zh.code if CHINESE.search(span))
+
+
+def _listed(texts: Texts, kind: str) -> tuple[Counter[str], Counter[str]]:
+    source, answer = (
+        Counter(token.text for token in of_kind(text, "zh", kind)) for text in (texts.source, texts.translation)
+    )
+    return source, answer

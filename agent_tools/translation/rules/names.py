@@ -1,0 +1,109 @@
+"""Both languages use the same names. Their case and spacing may differ, as in `AtlasA2` and "Atlas A2"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from agent_tools.translation.rules.texts import Texts, differing, only_in
+
+_LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
+_WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_)[A-Za-z0-9_]*")
+_ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
+_ABBREVIATION = re.compile("[A-Z]{2,}")
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_TYPES = frozenset(("half", "float", "double", "int", "bool", "char"))
+
+
+def names(texts: Texts) -> Iterator[str]:
+    """A name is a word that no dictionary has: `DataCopy`, `block_num`, `L0C`. An abbreviation may be spelt out."""
+    zh, en = texts.zh, texts.en
+    left, right = _names_in(zh.plain), _names_in(en.plain)
+    if left == right:
+        return
+    # What is set as code has a rule of its own.
+    in_code = set(_WORD.findall(" ".join(zh.code)))
+    lost = [name for name in left - right if name not in in_code and _times(name, en.plain, whole=True) < left[name]]
+    gained = [name for name in right - left if not has_name(name, zh.plain)]
+    for name in lost:
+        if rivals := [other for other in gained if _stands_for(other, name, en.plain)]:
+            gained.remove(rivals[0])
+            yield differing(name, rivals[0])
+        elif _is_name(name) and not has_name(name, en.plain) and not _is_put_into_words(name, en.plain):
+            yield only_in("zh", f"the name {name}")
+
+
+def has_name(name: str, text: str, *, whole: bool = False) -> bool:
+    """With `whole`, `Copy` is not found in `DataCopy`."""
+    return _times(name, text, whole=whole) > 0
+
+
+def without_language(text: str) -> str:
+    """`README_en.md` stands for `README.md`, and `docs/en` for `docs/zh`."""
+    return _LANGUAGE_MARK.sub("", text)
+
+
+def _names_in(text: str) -> Counter[str]:
+    return Counter(filter(_may_be_name, _WORD.findall(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _may_be_name(word: str) -> bool:
+    return _is_name(word) or bool(_ABBREVIATION.fullmatch(word)) or word in _TYPES
+
+
+def _is_name(word: str) -> bool:
+    return not _ORDINARY.fullmatch(word)
+
+
+def _stands_for(other: str, name: str, english: str) -> bool:
+    if _is_name(name):
+        return _is_name(other) and not _is_spelt_out(name, english)
+    return not _is_name(other) and (name in _TYPES) == (other in _TYPES) and not _is_spelt_out(name, english)
+
+
+def _is_spelt_out(name: str, english: str) -> bool:
+    return name.isupper() and bool(
+        re.search(r"(?i)\b" + r"[a-z]*[ -]?".join(map(re.escape, name)), english.replace(name, ""))
+    )
+
+
+def _is_put_into_words(name: str, english: str) -> bool:
+    """As `matA` is in "matrix A", and `strideBatch` in "batch strides"."""
+    words = [piece.lower() for piece in _PIECE.findall(english)]
+    return all(
+        any(word == piece or (piece.isalpha() and len(piece) > 1 and word.startswith(piece)) for word in words)
+        for piece in map(str.lower, _PIECE.findall(name))
+    )
+
+
+def _times(name: str, text: str, *, whole: bool = False) -> int:
+    wanted = "".join(_PIECE.findall(without_language(name))).lower()
+    text = without_language(text)
+    pieces = list(_PIECE.finditer(text))
+    spelt = [piece[0].lower() for piece in pieces]
+    times = 0
+    for start in (k for k, piece in enumerate(spelt) if wanted.startswith(piece) or piece.startswith(wanted)):
+        if (end := _end_of(wanted, spelt, start)) and not (
+            whole and _is_inside(text, pieces[start].start(), pieces[end - 1].end())
+        ):
+            times += 1
+    return times if wanted else 1
+
+
+def _end_of(wanted: str, pieces: list[str], start: int) -> int:
+    """Where the pieces that spell `wanted` from `start` on end, or 0. `ND2NZ` may be written "ND to NZ"."""
+    for end, piece in enumerate(pieces[start : start + len(wanted)], start + 1):
+        piece = "2" if piece == "to" and wanted[:1] == "2" else piece
+        if piece in (wanted, f"{wanted}s", f"{wanted}es") or f"{piece}s" == wanted:
+            return end
+        if not wanted.startswith(piece):
+            break
+        wanted = wanted[len(piece) :]
+    return 0
+
+
+def _is_inside(text: str, start: int, end: int) -> bool:
+    return bool(
+        re.search(r"[A-Za-z0-9]_?$", text[max(0, start - 2) : start]) or re.match(r"_?[A-Za-z0-9]", text[end : end + 2])
+    )

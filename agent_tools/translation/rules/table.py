@@ -1,0 +1,68 @@
+"""The rules, in the order in which their reasons are given."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from agent_tools.translation.rules import (
+    code,
+    completeness,
+    form,
+    language,
+    markup,
+    names,
+    negation,
+    numbers,
+    opposites,
+)
+from agent_tools.translation.rules.texts import Texts
+
+Scope = Literal[
+    # An answer that breaks it would damage the page, so nobody can insist on it.
+    "form",
+    # The same, but the old translation's own choices may stay.
+    "markup",
+    # It doubts an answer. A page that people wrote is free to differ in this way.
+    "wording",
+    # It doubts an answer, and makes a task of a block that breaks it.
+    "fact",
+]
+
+
+class Rule(NamedTuple):
+    scope: Scope
+    check: Callable[[Texts], Iterator[str]]
+
+
+RULES = (
+    Rule("form", form.lines),
+    Rule("form", form.table_cells),
+    Rule("form", form.block_markers),
+    Rule("form", form.comment_markers),
+    Rule("markup", markup.links),
+    Rule("markup", markup.tags),
+    Rule("markup", markup.emphasis),
+    Rule("wording", completeness.no_chatter),
+    Rule("fact", language.chinese_left),
+    Rule("fact", code.code_lines),
+    Rule("fact", code.inline_code),
+    Rule("fact", code.formulas),
+    Rule("fact", names.names),
+    Rule("fact", numbers.numbers),
+    Rule("fact", numbers.units),
+    Rule("fact", numbers.signs),
+    Rule("fact", numbers.intervals),
+    Rule("fact", opposites.true_and_false),
+    Rule("fact", opposites.check_marks),
+    Rule("fact", negation.negation),
+    Rule("fact", opposites.must_and_may),
+    Rule("fact", opposites.more_and_less),
+    Rule("wording", language.own_language),
+    Rule("wording", markup.translated_code),
+    Rule("wording", completeness.length),
+    Rule("wording", completeness.same_subject),
+    Rule("wording", completeness.no_echo),
+)
+
+
+def reasons(texts: Texts, *scopes: Scope) -> list[str]:
+    return list(dict.fromkeys(reason for rule in RULES if rule.scope in scopes for reason in rule.check(texts)))
