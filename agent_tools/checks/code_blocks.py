@@ -36,7 +36,7 @@ def block_problems(
         code = _QUOTE_MARKS.sub(lambda marks: " " * len(marks[0]), code)
     language = true_language(tag, code)
     problems = list(_problems_in(code, language or tag, page, glossary))
-    problems = in_bytes(problems, code, start) if problems else problems
+    problems = [problem._replace(block=start) for problem in in_bytes(problems, code, start)] if problems else []
     if language:
         message = f"the block is tagged {tag}, but it holds {language}"
         problems.append(Problem(fence, page.index(b"\n", fence), "code-language", message, (), (language,)))
@@ -71,18 +71,26 @@ def _problems_in(code: str, tag: str, page: bytes, glossary: Glossary) -> Iterat
         message = f"'{misuse.wrong}' should be '{misuse.right}'"
         yield Problem(misuse.start, misuse.end, "identifier", message, (), (misuse.right,))
     if family == "json" and "/" in code:
-        for kind, start, end in comments_and_strings(code, family):
-            if kind == "comment":
-                yield Problem(start, end, "json-comment", "JSON has no comments; remove it, or tag the block jsonc")
+        yield from _json_comments(code)
     if family == "shell" and "//" in code:
         yield from comment_problems(bare_shell(code))
     if (family == "c" or not tag) and "<" in code and _MAYBE_TRAILING_COMMA.search(code):
         yield from _trailing_commas(code)
     if not code.isascii():
-        if (family == "shell" or not tag) and _DASH.search(code):
-            yield from dash_problems(bare_shell(code), page, is_shell=bool(tag))
-        if tag not in _FREE_TEXT and _may_have_full_width(code, family):
-            yield from _full_width(bare_shell(code) if family == "shell" else bare_code(code, family), family)
+        yield from _wrong_characters(code, tag, family, page)
+
+
+def _json_comments(code: str) -> Iterator[Problem]:
+    for kind, start, end in comments_and_strings(code, "json"):
+        if kind == "comment":
+            yield Problem(start, end, "json-comment", "JSON has no comments; remove it, or tag the block jsonc")
+
+
+def _wrong_characters(code: str, tag: str, family: Family, page: bytes) -> Iterator[Problem]:
+    if (family == "shell" or not tag) and _DASH.search(code):
+        yield from dash_problems(bare_shell(code), page, is_shell=bool(tag))
+    if tag not in _FREE_TEXT and _may_have_full_width(code, family):
+        yield from _full_width(bare_shell(code) if family == "shell" else bare_code(code, family), family)
 
 
 def _may_have_full_width(code: str, family: Family) -> bool:

@@ -1,21 +1,23 @@
 """The `docs check` tool."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from agent_tools.checks.checker import Checker, Settings
 from agent_tools.checks.output import Annotations, Checked, DocFinding, Sarif
-from agent_tools.checks.places import places
+from agent_tools.checks.places import Place, places
 from agent_tools.checks.rules import RULES, Problem, no_such_rule
 from agent_tools.checks.store import Store
 from agent_tools.checks.tree import Tree
 from agent_tools.glossary.glossary import load_glossary
+from agent_tools.markdown.pages import docs_among
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parameters import Marker
 from agent_tools.workspace.repo import Repo
 
 # On one page; each search for candidates goes through all the headings or like-named files.
 _MOST_SEARCHES = 300
+_MOST_LINES = 10
 _REPORTS = {"text": Checked, "sarif": Sarif, "github": Annotations}
 
 
@@ -31,7 +33,7 @@ def check(
 ) -> Checked:
     """Check terms, links, anchors, code blocks and structure in Markdown, and make the fixes that are certain.
 
-    --fix also looks in git's history for renamed files and headings. Where it changes a heading, it mends the
+    --fix also looks in git's history for renamed files and headings. Where it changes a heading, it corrects the
     links to it on every page, named or not.
 
     Args:
@@ -79,14 +81,15 @@ def check(
 
 def _chosen(tree: Tree, paths: list[str] | None) -> list[str]:
     if not paths:
-        return tree.pages
+        return docs_among(tree.pages)
     chosen = tree.select(paths)
-    return [page for page in tree.pages if page in chosen]
+    return docs_among((page for page in tree.pages if page in chosen), [tree.repo.relative(path) for path in paths])
 
 
 def _findings(checker: Checker, page: str, problems: list[Problem]) -> Iterator[DocFinding]:
     links = {link[0]: link for link in checker.tree.facts(page).links}
-    for number, (problem, place) in enumerate(zip(problems, places(checker.tree.read(page), problems), strict=True)):
+    placed = _one_for_each_block(zip(problems, places(checker.tree.read(page), problems), strict=True))
+    for number, (problem, place) in enumerate(placed):
         rule, suggestions = problem.rule, problem.suggestions
         if rule in ("broken-link", "broken-anchor") and not suggestions and number < _MOST_SEARCHES:
             suggestions = checker.links.suggestions(page, links[problem.start], rule)
@@ -94,6 +97,18 @@ def _findings(checker: Checker, page: str, problems: list[Problem]) -> Iterator[
         yield DocFinding(
             rule, page, place.line, severity, problem.message, *place[1:], [*suggestions], bool(problem.fix)
         )
+
+
+def _one_for_each_block(placed: Iterable[tuple[Problem, Place]]) -> Iterator[tuple[Problem, Place]]:
+    """What one rule finds in one code block is one finding, which names the other lines."""
+    groups: dict[tuple[str, int], list[tuple[Problem, Place]]] = {}
+    for number, (problem, place) in enumerate(placed):
+        groups.setdefault((problem.rule, problem.block or -1 - number), []).append((problem, place))
+    for (problem, place), *others in groups.values():
+        if lines := sorted({other.line for _, other in others} - {place.line}):
+            named = ", ".join(map(str, lines[:_MOST_LINES])) + " and more" * (len(lines) > _MOST_LINES)
+            problem = problem._replace(message=f"{problem.message} (also on line{'s' * (len(lines) > 1)} {named})")
+        yield problem._replace(fix=problem.fix if all(other.fix for other, _ in others) else ()), place
 
 
 def _write(original: Tree, pages: dict[str, bytes], *, dry_run: bool) -> str:

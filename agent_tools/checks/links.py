@@ -8,16 +8,15 @@ from functools import cached_property
 from agent_tools.checks import nearest
 from agent_tools.checks.facts import Link
 from agent_tools.checks.hosting import Hosting
+from agent_tools.checks.link_language import LanguageRule
 from agent_tools.checks.rules import Problem
 from agent_tools.checks.tree import PAGE_SUFFIXES, Tree
 from agent_tools.markdown.anchors import has_emoji
 from agent_tools.markdown.links import relative_path
-from agent_tools.markdown.twins import english_names, is_named_english
 
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|\{%|<\w[^<>]*>")
 # A git host resolves `../../issues` against the address of the page that shows the file.
 _HOST_PAGE = re.compile(r"(?:\.\./){2,}(?:issues|pulls?|merge_requests|wiki|releases|tags|discussions|actions)(?:/|$)")
-_NAMES_CHINESE = re.compile(r"中文|简体|\b(?:chinese|zh|cn)\b", re.IGNORECASE)
 # A chapter's name may well lead to its overview.
 _OVERVIEW = re.compile("(?:概述|简介|总览|overview|introduction)$", re.IGNORECASE)
 # All that comes before the destination of a link that opens its line or table cell.
@@ -28,30 +27,34 @@ _SOURCE_LINE = re.compile(r"L\d+(?:-L?\d+)?")
 class LinkRules:
     def __init__(self, tree: Tree, hosting: Hosting, twins: dict[str, str]) -> None:
         """`twins` are the pairs that the settings name."""
-        self.tree, self.hosting, self.twins = tree, hosting, twins
+        self.tree, self.hosting = tree, hosting
+        self._language = LanguageRule(tree, twins)
         self._titles: dict[str, dict[str, list[str]]] = {}
 
     def problems(self, page: str) -> Iterator[Problem]:
-        tree, english = self.tree, self._is_english(page)
-        for link in tree.facts(page).links:
-            start, end, site, path, anchor, text = link
+        for link in self.tree.facts(page).links:
+            _, _, site, path, _, _ = link
             if site and not self.hosting.is_here(site):
                 continue
-            found = tree.find(path, page)
+            found = self.tree.find(path, page)
             if found is None:
                 yield from self._missing_file(page, link)
-            if not found or not (target := tree.page_at(found)):
-                continue
-            facts = tree.facts(target)
-            if facts.empty and target == found:
-                yield Problem(start, end, "empty-page", f"{target} has nothing on it")
-            elif anchor and facts.readable and anchor not in tree.anchors(target):
-                yield from self._missing_anchor(page, link, target)
-            if target == found and target != page:
-                if english and facts.chinese and not _NAMES_CHINESE.search(text):
-                    yield from self._wrong_language(page, link)
-                if text and not anchor and text != facts.title:
-                    yield from self._wrong_text(page, link)
+            elif found and (target := self.tree.page_at(found)):
+                yield from self._problems_at(page, link, target, is_direct=target == found)
+
+    def _problems_at(self, page: str, link: Link, target: str, *, is_direct: bool) -> Iterator[Problem]:
+        """A link that is not direct leads to the page's folder, or to a symbolic link."""
+        start, end, _, _, anchor, text = link
+        facts = self.tree.facts(target)
+        if facts.empty and is_direct:
+            yield Problem(start, end, "empty-page", f"{target} has nothing on it")
+        elif anchor and facts.readable and anchor not in self.tree.anchors(target):
+            yield from self._missing_anchor(page, link, target)
+        if is_direct and target != page:
+            if facts.chinese:
+                yield from self._language.problems(page, link)
+            if text and not anchor and text != facts.title:
+                yield from self._wrong_text(page, link)
 
     def target_of(self, page: str, link: Link) -> str | None:
         """The page of this repository that a link opens."""
@@ -84,19 +87,6 @@ class LinkRules:
     @cached_property
     def _files(self) -> nearest.Files:
         return nearest.Files(self.tree)
-
-    def _is_english(self, page: str) -> bool:
-        if self.tree.facts(page).chinese and not is_named_english(page):
-            return False
-        return is_named_english(page) or page in self.twins.values() or page[:-3] + "_zh.md" in self.tree.files
-
-    def _wrong_language(self, page: str, link: Link) -> Iterator[Problem]:
-        start, end, site, path, _, _ = link
-        names = [self.twins[path]] if path in self.twins else english_names(path)
-        twin = next((name for name in names if name in self.tree.files), page)
-        if twin != page and not self.tree.facts(twin).empty:
-            message = f"this English page links to Chinese {path}, which has an English twin"
-            yield Problem(start, end, "link-language", message, (), (twin if site else relative_path(page, twin),))
 
     def _wrong_text(self, page: str, link: Link) -> Iterator[Problem]:
         start, end, site, path, _, text = link

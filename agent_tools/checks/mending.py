@@ -11,10 +11,9 @@ from agent_tools.checks.history import History, Move
 from agent_tools.checks.rules import Problem, Replacement
 from agent_tools.checks.tree import Tree
 from agent_tools.markdown.anchors import HEADING_ID, has_emoji, slug
-from agent_tools.markdown.links import hosted_prefix, relative_path, resolve
+from agent_tools.markdown.links import is_encoded, resolve, respelt
 
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)*[.、]?\s+|\d+[.、](?!\d)|[一二三四五六七八九十]+、)")
-_ENCODED = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 # How alike, of 100, the text under two headings must be: in the same place on the page, and anywhere on it.
 _ALIKE_IN_PLACE, _ALIKE_ANYWHERE = 80, 97
 _COMPARED_BYTES = 5000
@@ -26,7 +25,7 @@ def new_anchor(data: bytes, link: Link, anchor: str) -> Replacement | None:
     mark = data.find(b"#", start, end)
     if mark < 0 or re.search(r"""[\s<>"'\\|]""", anchor) or anchor.count("(") != anchor.count(")"):
         return None
-    return mark + 1, end, quote(anchor) if _ENCODED.search(data[mark:end].decode()) else anchor
+    return mark + 1, end, quote(anchor) if is_encoded(data[mark:end].decode()) else anchor
 
 
 class Mender:
@@ -46,11 +45,7 @@ class Mender:
         if not moves:
             return problem
         move = moves[0] if moves[0].path == moves[-1].path else moves[0]._replace(certain=False)
-        if site:
-            spelt = hosted_prefix(written) + relative_path("", move.path, like="/" + written)
-        else:
-            spelt = relative_path(page, move.path, like=written)
-        spelt = quote(spelt, safe="/:%") if _ENCODED.search(written) else spelt
+        spelt = respelt(written, page, move.path, hosted=bool(site))
         fix = ((start, start + len(written.encode()), spelt),) if move.certain else ()
         return problem._replace(fix=fix, suggestions=(spelt,))
 

@@ -1,14 +1,10 @@
 """The report of `docs check`, and its forms: for a terminal, as SARIF, and as GitHub annotations."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote
 
-from agent_tools import __version__
 from agent_tools.checks.rules import RULES
 from agent_tools.workspace.reports import Finding, Report
 from agent_tools.workspace.text import counted
@@ -68,7 +64,7 @@ class Checked(Report):
             verb = "Fixed" if self.written else "Would fix"
             return f"{verb} {self.fixed} in {counted(len(self.changed), 'file')}. Left: {summary}"
         fixable = sum(finding.fixable for finding in self.findings)
-        return summary + (f" --fix mends {fixable}." if fixable else "")
+        return summary + (f" --fix corrects {fixable}." if fixable else "")
 
 
 class Annotations(Checked):
@@ -78,30 +74,17 @@ class Annotations(Checked):
 
 class Sarif(Checked):
     def text(self) -> str:
-        rules = [
-            {"id": name, "shortDescription": {"text": rule.summary}, "defaultConfiguration": {"level": rule.severity}}
+        from agent_tools.workspace import sarif
+
+        rules = {
+            name: sarif.Rule(rule.severity, rule.summary, f"{rule.summary}. {rule.remedy}.", f"{rule.remedy}.")
             for name, rule in RULES.items()
-        ]
-        run = {
-            "tool": {"driver": {"name": "cann-skills", "version": __version__, "rules": rules}},
-            "columnKind": "unicodeCodePoints",
-            "results": [_sarif_result(finding) for finding in self.findings],
         }
-        log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-        return json.dumps(log, ensure_ascii=False)
-
-
-def _sarif_result(finding: DocFinding) -> dict[str, Any]:
-    location = {
-        "artifactLocation": {"uri": quote(finding.path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"},
-        "region": {"startLine": finding.line, "startColumn": finding.column, "endColumn": finding.end_column},
-    }
-    return {
-        "ruleId": finding.rule,
-        "level": finding.severity,
-        "message": {"text": finding.advice},
-        "locations": [{"physicalLocation": location}],
-    }
+        results = (
+            sarif.result(f.rule, f.severity, f.advice, sarif.location(f.path, f.line, (f.column, f.end_column)))
+            for f in self.findings
+        )
+        return sarif.log(rules, results)
 
 
 def _annotation(finding: DocFinding) -> str:

@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from agent_tools.checks import markup
 from agent_tools.checks.code_blocks import block_problems, span_problems
 from agent_tools.checks.directives import MARK, read_directives
 from agent_tools.checks.facts import Facts, Heading, Link
+from agent_tools.checks.fences import fence_problems
 from agent_tools.checks.rules import Problem
 from agent_tools.checks.shell import prose_dash_problems
 from agent_tools.checks.structure import Item, heading_problems, list_item, list_problems
@@ -20,11 +22,7 @@ from agent_tools.workspace.errors import UserError
 _SPACING = re.compile(rb"\A\xef\xbb\xbf|\s+")
 # In UTF-8, a Chinese character starts with one of the bytes E4 to E9.
 _NOT_FIRST_OF_CHINESE = bytes(byte for byte in range(256) if not 0xE4 <= byte <= 0xE9)
-_HAS_DESTINATION = re.compile(rb"=(?<=[fFcC\s]=)")
-_GATHERED = ("Heading", "Link", "Image", "CodeBlock")
-_WATCHED = {"Code", "InlineMath", "SoftBreak", "HtmlBlock", "InlineHtml", "Item"} | {
-    slash + kind for kind in (*_GATHERED, "List", "BlockQuote") for slash in ("", "/")
-}
+_HAS_DESTINATION = re.compile(rb"=(?<=[fFcCtT\s]=)")
 
 
 def read_page(data: bytes, name: str, glossary: Glossary) -> Facts:
@@ -62,6 +60,9 @@ class _Reader:
         self.interrupted: dict[int, list[Item]] = {}
         self.sequences: list[list[Item]] = []
         self.opens_list = False
+        self.opened: list[_Opened] = []
+        self.pieces: list[str] = []
+        self.text_start = self.text_end = self.quotes = 0
 
     def read(self) -> Facts:
         self._walk()
@@ -93,57 +94,70 @@ class _Reader:
         )
 
     def _walk(self) -> None:
-        data = self.data
-        opened: list[_Opened] = []
-        pieces: list[str] = []
-        text_start = text_end = quotes = 0
-        for kind, detail, start, end in events(data, self.name):
+        handlers = _HANDLERS
+        for kind, detail, start, end in events(self.data, self.name):
             if kind == "Text":
-                if opened:
-                    pieces.append(detail)
-                    text_start, text_end = text_start or start, end
-            elif kind not in _WATCHED:
-                continue
-            elif kind == "Item":
-                self._add_item(start)
-            elif kind in ("HtmlBlock", "InlineHtml"):
-                self.markup.append((start, end))
-                text_end = end
-            elif kind in _GATHERED:
-                opened.append(_Opened(detail, start, len(pieces)))
-                text_start, text_end = 0, start
-            elif kind in ("Code", "InlineMath", "SoftBreak"):
-                if opened:
-                    pieces.append(detail or " ")
-                    text_end = end
-                if kind == "Code" and not detail.isascii():
-                    self.problems += span_problems(data, start, end)
-            elif kind == "List":
-                self._open_list(detail)
-            elif kind == "/List":
-                self.interrupted.pop(len(self.lists), None)
-                self.lists.pop()
-            elif kind in ("BlockQuote", "/BlockQuote"):
-                quotes += 1 if kind == "BlockQuote" else -1
-            else:
-                detail, start, first_piece = opened.pop()
-                if kind == "/CodeBlock":
-                    self.block_ends[start] = end
-                    if text_start:
-                        info = detail["Fenced"] if isinstance(detail, dict) else ""
-                        code = start, text_start, text_end
-                        self.problems += block_problems(data, info, *code, self.glossary, quoted=quotes > 0)
-                elif kind == "/Heading":
-                    self.headings.append((start, end, int(detail["level"][1]), "".join(pieces[first_piece:])))
-                    self.interrupted.clear()
-                else:
-                    text = "".join(pieces[first_piece:]) if kind == "/Link" else ""
-                    self._close_link(detail, start, text_end, end, text)
-                    text_end = end
-                if kind == "/Image" or not opened:
-                    del pieces[first_piece:]
+                if self.opened:
+                    self.pieces.append(detail)
+                    self.text_start, self.text_end = self.text_start or start, end
+            elif kind in handlers:
+                handlers[kind](self, detail, start, end)
 
-    def _open_list(self, first_number: int | None) -> None:
+    def _open(self, detail: Any, start: int, end: int) -> None:
+        self.opened.append(_Opened(detail, start, len(self.pieces)))
+        self.text_start, self.text_end = 0, start
+
+    def _close(self) -> tuple[Any, int, str]:
+        """The detail, start and text of what was opened last."""
+        detail, start, first_piece = self.opened.pop()
+        text = "".join(self.pieces[first_piece:])
+        if not self.opened:
+            self.pieces.clear()
+        return detail, start, text
+
+    def _add_piece(self, text: str | None, start: int, end: int) -> None:
+        if self.opened:
+            self.pieces.append(text or " ")
+            self.text_end = end
+
+    def _add_code_span(self, code: str, start: int, end: int) -> None:
+        self._add_piece(code, start, end)
+        if not code.isascii():
+            self.problems += span_problems(self.data, start, end)
+
+    def _add_markup(self, _: Any, start: int, end: int) -> None:
+        self.markup.append((start, end))
+        self.text_end = end
+
+    def _close_code_block(self, _: Any, start: int, end: int) -> None:
+        detail, start, _text = self._close()
+        self.block_ends[start] = end
+        if is_fenced := isinstance(detail, dict):
+            self.problems += fence_problems(self.data, start, self.text_end, end)
+        if self.text_start:
+            info, code = detail["Fenced"] if is_fenced else "", (start, self.text_start, self.text_end)
+            self.problems += block_problems(self.data, info, *code, self.glossary, quoted=self.quotes > 0)
+
+    def _close_heading(self, _: Any, start: int, end: int) -> None:
+        detail, start, title = self._close()
+        self.headings.append((start, end, int(detail["level"][1]), title))
+        self.interrupted.clear()
+
+    def _close_image(self, _: Any, start: int, end: int) -> None:
+        del self.pieces[self.opened[-1].first_piece :]
+        self._close_link(None, start, end)
+
+    def _open_quote(self, *_: Any) -> None:
+        self.quotes += 1
+
+    def _close_quote(self, *_: Any) -> None:
+        self.quotes -= 1
+
+    def _close_list(self, *_: Any) -> None:
+        self.interrupted.pop(len(self.lists), None)
+        self.lists.pop()
+
+    def _open_list(self, first_number: int | None, *_: int) -> None:
         depth, items = len(self.lists), None
         if first_number is not None:
             items = self.interrupted.get(depth) if first_number > 1 else None
@@ -153,13 +167,15 @@ class _Reader:
         self.lists.append(items)
         self.opens_list = True
 
-    def _add_item(self, start: int) -> None:
+    def _add_item(self, _: Any, start: int, end: int) -> None:
         self.interrupted.pop(len(self.lists), None)
         if (items := self.lists[-1]) is not None and (item := list_item(self.data, start, opens_list=self.opens_list)):
             items.append(item)
         self.opens_list = False
 
-    def _close_link(self, detail: dict[str, str], start: int, text_end: int, end: int, text: str) -> None:
+    def _close_link(self, _: Any, start: int, end: int) -> None:
+        detail, start, text = self._close()
+        text_end, self.text_end = self.text_end, end
         if detail["link_type"] == "Inline":
             self._add_link(*links.inline_destination(self.data, text_end), detail["dest_url"], text)
         elif detail["link_type"] == "Autolink":
@@ -188,6 +204,23 @@ class _Reader:
             if b"</h" in tags:
                 self.headings += markup.html_headings(tags, start)
         return html_anchors(b"".join(pieces).decode())
+
+
+_HANDLERS: dict[str, Callable[[_Reader, Any, int, int], None]] = {
+    **dict.fromkeys(("Heading", "Link", "Image", "CodeBlock"), _Reader._open),
+    **dict.fromkeys(("HtmlBlock", "InlineHtml"), _Reader._add_markup),
+    **dict.fromkeys(("InlineMath", "SoftBreak"), _Reader._add_piece),
+    "Code": _Reader._add_code_span,
+    "Item": _Reader._add_item,
+    "List": _Reader._open_list,
+    "BlockQuote": _Reader._open_quote,
+    "/Heading": _Reader._close_heading,
+    "/Link": _Reader._close_link,
+    "/Image": _Reader._close_image,
+    "/CodeBlock": _Reader._close_code_block,
+    "/List": _Reader._close_list,
+    "/BlockQuote": _Reader._close_quote,
+}
 
 
 def _is_chinese(data: bytes) -> bool:

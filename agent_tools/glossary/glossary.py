@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent_tools.glossary.literals import Literals
 from agent_tools.glossary.prose import Prose
 from agent_tools.glossary.surroundings import around, is_code, is_path, is_quoted
 from agent_tools.glossary.tables import table_terms
@@ -93,7 +94,13 @@ class Glossary:
         if not candidates:
             return []
         prose = Prose(data, name)
-        return [misuse for misuse in candidates if misuse.start in prose]
+        literals = Literals(data, name, set(self.terms))
+
+        def is_certain(misuse: Misuse) -> bool:
+            in_code = self.terms[misuse.wrong].in_code
+            return misuse.certain and not literals.may_hold(misuse.start, misuse.end, is_misspelt_code=in_code)
+
+        return [misuse._replace(certain=is_certain(misuse)) for misuse in candidates if misuse.start in prose]
 
     def find_in_code(self, code: str) -> Iterator[Misuse]:
         """The misspelt identifiers in code, with character offsets. Code may define them, so none is certain."""

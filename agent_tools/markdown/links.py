@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _DESTINATION = re.compile(rb"\s*(?:<([^<>\n]*)>|((?:\\.|[^\s()\\]|\((?:[^\s()]|\([^\s()]*\))*\))*))")
-_HTML_DESTINATION = re.compile(
-    rb"""<[a-zA-Z][^<>]*?\s(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""", re.IGNORECASE
-)
+_HTML_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
+_HTML_ATTRIBUTE = re.compile(rb"""\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""")
+# One image of a `srcset`: its address, which may hold commas, and then a width or a density.
+_CANDIDATE = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
 _HOSTED = re.compile(
     r"https?://(?:www\.|raw\.)?([^/]+(?:/[^/]+){2})(?:/-)?/(?:blob|tree|raw)/([^/?#]+)(/.*)", re.IGNORECASE
 )
@@ -33,8 +34,13 @@ def definition_destination(data: bytes, start: int) -> tuple[int, int]:
 
 
 def html_destinations(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for found in _HTML_DESTINATION.finditer(data, start, end):
-        yield found.span(found.lastindex or 0)
+    for tag in _HTML_TAG.finditer(data, start, end):
+        for attribute in _HTML_ATTRIBUTE.finditer(data, *tag.span()):
+            name, value = attribute[1].lower(), attribute.span(attribute.lastindex or 0)
+            if name == b"srcset":
+                yield from (image.span(1) for image in _CANDIDATE.finditer(data, *value))
+            elif name in (b"href", b"src"):
+                yield value
 
 
 def resolve(page: str, destination: str) -> Target | None:
@@ -54,6 +60,20 @@ def resolve_hosted(url: str) -> tuple[str, Target] | None:
     found = _HOSTED.match(url)
     target = found and resolve("", "/" + found[3].lstrip("/"))
     return (f"{found[1].lower()}@{found[2]}", target) if found and target else None
+
+
+def respelt(written: str, page: str, path: str, *, hosted: bool) -> str:
+    """The destination `written`, which has no anchor, made to lead to `path` in the same manner."""
+    if hosted:
+        spelt = hosted_prefix(written) + relative_path("", path, like="/" + written)
+    else:
+        spelt = relative_path(page, path, like=written)
+    return quote(spelt, safe="/:%") if is_encoded(written) else spelt
+
+
+def is_encoded(destination: str) -> bool:
+    """Whether characters beyond ASCII are written with percent signs."""
+    return bool(re.search("%[89A-Fa-f][0-9A-Fa-f]", destination))
 
 
 def hosted_prefix(url: str) -> str:

@@ -82,3 +82,28 @@ def test_blocks_in_lists_and_quotes_are_fixed_in_place(docs):
 def test_an_option_in_inline_code_or_a_table_is_fixed_but_a_dash_in_prose_stays(docs):
     page = "用`run {0}-all`。\n\n| a | b |\n|---|---|\n| -d/{0}-deep | load {0}f x, or load -f x |\n\nA –b, 1–n, x–-y\n"
     assert docs.fixed(page.format("–")) == page.format("-")
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("# Title\n\n```cpp\nint a;\n\n## Next\n", [3]),
+        ("````# Title\n\n```cpp\nint a;\n```\n", [1]),
+        ("```bash\nls\n\nThen:\n\n```bash\npwd\n```\n", [1]),
+        ("- Step\n\n  ~~~\n  ls\n\nText\n", [3]),
+        ("Text\n\n```", [3]),
+        ("````markdown\n```bash\nls\n```\n````\n\n> ```\r\n> ls\r\n> ```\r\n\n```\n```\n\n    ```cpp\n", []),
+    ],
+)
+def test_a_fence_that_is_not_closed_is_reported(docs, checkout, text, lines):
+    checkout.write({"page.md": text})
+    assert [found["line"] for found in docs.findings("--rule", "unclosed-fence")] == lines
+
+
+def test_a_block_gets_one_finding_for_each_rule_and_all_its_fixes(docs, checkout):
+    block = '```json\n{\n"a": 1, // one\n"b": 2, // two\n"c": 3 // three\n}\n```\n\n'
+    checkout.write({"page.md": block * 2 + "```bash\nls // one\ncd a // two\n```\n"})
+    assert docs.places() == ["page.md:3 json-comment", "page.md:11 json-comment", "page.md:18 shell-comment"]
+    assert docs.findings()[0]["message"].endswith("(also on lines 4, 5)")
+    docs.fix()
+    assert "ls # one\ncd a # two\n" in checkout.read("page.md")

@@ -20,7 +20,7 @@ def test_the_terminal_shows_the_line_with_a_caret_under_wide_characters(checkout
     assert run.status == 1
     assert run.out.startswith("a.md:3:4: warning: 'AICore' should be 'AI Core'")
     assert "\n  | 运行于AICore。\n  |       ^^^^^^\n" in run.out
-    assert run.out.endswith("2 findings in 1 page (1 term, 1 broken-link). --fix mends 1.\n")
+    assert run.out.endswith("2 findings in 1 page (1 term, 1 broken-link). --fix corrects 1.\n")
 
 
 def test_sarif_and_annotations_carry_the_place(checkout):
@@ -134,3 +134,16 @@ def test_fixing_any_page_keeps_its_blocks_breaks_no_link_and_is_done_in_one_run(
         assert len(docs.findings("--rule", "broken-anchor")) <= broken
 
     holds()
+
+
+def test_agents_folders_are_checked_only_when_named(docs, checkout):
+    checkout.write({"a.md": "AICore\n", ".claude/skills/b.md": "AICore\n"})
+    assert docs.places() == docs.places(".") == ["a.md:1 term"]
+    assert docs.places(".claude") == [".claude/skills/b.md:1 term"]
+
+
+def test_sarif_rules_have_the_descriptions_that_github_requires(checkout):
+    rules = checkout.run("docs", "check", "--format", "sarif").json["runs"][0]["tool"]["driver"]["rules"]
+    assert rules and all(
+        rule[part]["text"] for rule in rules for part in ("shortDescription", "fullDescription", "help")
+    )

@@ -122,6 +122,45 @@ def test_an_english_page_should_link_to_the_english_twin(docs, checkout):
     ]
 
 
+TWINS = {
+    "zh/guide.md": "# 指南\n\n## 安装\n\n## 运行\n\n## Tiling\n",
+    "en/guide.md": "# Guide\n\n## Installation\n\n## Running\n\n## Tiling\n",
+    "zh/swapped.md": "# 指南\n\n## 安装\n\n## 运行\n",
+    "en/swapped.md": "# Guide\n\n## Running\n\n## Installation\n",
+    "zh/copied.md": "# 指南\n",
+    "en/copied.md": "# 指南\n",
+    "zh/page.md": "# 本页\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("link", "fixed"),
+    [
+        ("[Guide](../zh/guide.md)", "[Guide](guide.md)"),
+        ('[Guide](/zh/guide.md#tiling "Title")', '[Guide](/en/guide.md#tiling "Title")'),
+        ("[Setup](../zh/guide.md#安装)", "[Setup](guide.md#installation)"),
+        ("[Guide][g]\n\n[g]: ../zh/guide.md", "[Guide][g]\n\n[g]: guide.md"),
+        ('<a href="../zh/guide.md">Guide</a>', '<a href="guide.md">Guide</a>'),
+        ("[Setup](../zh/swapped.md#安装)", None),
+        ("[Guide](../zh/copied.md)", None),
+        ("[Other language](../zh/page.md)", None),
+        ("[Original](../zh/guide.md) | [Translation](guide.md)", None),
+        ("Read the [Guide](../zh/guide.md) (in Chinese).", None),
+        ("[指南](../zh/guide.md)", None),
+        ("Edit [zh/guide.md](../zh/guide.md) first.", None),
+    ],
+)
+def test_a_fix_points_a_link_at_the_english_twin_unless_chinese_may_be_meant(docs, checkout, link, fixed):
+    checkout.write(TWINS | {"en/page.md": f"# Page\n\n{link}\n"})
+    docs.fix()
+    assert checkout.read("en/page.md") == f"# Page\n\n{fixed or link}\n"
+
+
+def test_each_image_of_a_srcset_is_checked(docs, checkout):
+    checkout.write({"a,1.png": "", "page.md": '<img src="a,1.png" srcset="a,1.png 1x, b.png 2x,c.png">\n'})
+    assert [found["message"] for found in docs.findings()] == ["b.png does not exist", "c.png does not exist"]
+
+
 def test_link_text_that_is_a_neighbours_title_is_reported(docs, checkout):
     pages = {"api/load.md": "# Load\n\nLoads.\n", "api/store.md": "# Store\n", "api/all.md": "# All\n\n## Load\n"}
     checkout.write(pages | {"api/intro.md": "# 概述\n", "far/cast.md": "# Cast\n"})

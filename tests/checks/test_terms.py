@@ -67,6 +67,28 @@ def test_sound_text_is_left_alone(docs, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "- metrics：采集哪些指标，取值如下：\n\n  - Memory：带宽。\n  - L2Cache：命中率。",
+        "| 名称 | 说明 |\n|---|---|\n| MemoryUB | 带宽 |\n| **L2Cache** | 命中率 |",
+        "| Option | Meaning |\n|---|---|\n| L2Cache | Hit rate |",
+        "## L2Cache\n\n```bash\nprof --metrics L2Cache\n```",
+        "架构与宏的对应：AtlasA2→2201。",
+        "将指标配置为Memory或L2Cache。",
+        "Set the metric to L2Cache first.",
+        "Use the Ascend950 tag.",
+        "支持Default、L2Cache、Memory、PipeUtilization等。",
+        "见[指南](<a.md>)和[指南](AscendC 指南)。",
+        "见[[AscendC]]和[指南][AscendC]。",
+        "见[AscendC](https://example.com/AscendC/index.html)。",
+        "{{< include AscendC >}}",
+    ],
+)
+def test_a_form_that_may_be_a_literal_is_not_respelt(docs, text):
+    assert docs.fixed(f"运行于AICore上。\n\n{text}\n") == f"运行于AI Core上。\n\n{text}\n"
+
+
+@pytest.mark.parametrize(
     "text", ["模板不在通过因子切分。", "The wight of it.", "设置loadDataPrams.repeat。", "芯片版本（如：Ascend950）"]
 )
 def test_a_doubtful_form_is_reported_and_not_fixed(docs, text):

@@ -1,0 +1,91 @@
+"""The rule for a link from an English page to a Chinese one that has an English twin."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import quote
+
+from agent_tools.checks.facts import Link
+from agent_tools.checks.rules import Problem
+from agent_tools.checks.tree import Tree
+from agent_tools.markdown.links import respelt
+from agent_tools.markdown.parser import CHINESE
+from agent_tools.markdown.twins import find_twins, is_chinese, is_named_english
+
+_NAMES_CHINESE = re.compile(r"中文|简体|🇨🇳|\b(?:chinese|zh|cn|zh_cn)\b", re.IGNORECASE)
+_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
+
+
+class LanguageRule:
+    def __init__(self, tree: Tree, configured: dict[str, str]) -> None:
+        self.tree, self.configured = tree, configured
+
+    def problems(self, page: str, link: Link) -> Iterator[Problem]:
+        """`link` leads to a Chinese page."""
+        start, end, _, path, _, text = link
+        if self.tree.facts(page).chinese and not is_named_english(page):
+            return
+        twin = self._twins.get(path, page)
+        if twin == page or not (is_named_english(page) or page in self._english) or self.tree.facts(twin).empty:
+            return
+        data = self.tree.read(page)
+        line = range(data.rfind(b"\n", 0, start) + 1, (data.find(b"\n", end) + 1) or len(data))
+        offers_both = any(other[3] == twin and other[0] in line for other in self.tree.facts(page).links)
+        if offers_both or _NAMES_CHINESE.search(text):
+            return
+        destination, is_whole = self._destination(page, link, twin)
+        is_certain = is_whole and not _may_be_meant(data, line, link) and not is_chinese(self.tree.read(twin))
+        message = f"this English page links to Chinese {path}, which has an English twin"
+        yield Problem(start, end, "link-language", message, ((start, end, destination),) * is_certain, (destination,))
+
+    @cached_property
+    def _twins(self) -> dict[str, str]:
+        return find_twins(set(self.tree.pages), self.configured, self.tree.read)
+
+    @cached_property
+    def _english(self) -> set[str]:
+        return set(self._twins.values())
+
+    def _destination(self, page: str, link: Link, twin: str) -> tuple[str, bool]:
+        """The link to the twin, and whether it leads to the same place there."""
+        start, end, site, path, anchor, _ = link
+        written = self.tree.read(page)[start:end].decode().partition("#")[0]
+        location, mark, query = written.partition("?")
+        destination = respelt(location, page, twin, hosted=bool(site)) + mark + query
+        there = self._same_place(path, twin, anchor) if anchor else ""
+        # A site's route, such as `guide.html`, is spelt by rules that we do not know.
+        is_whole = there is not None and location.endswith(posixpath.splitext(path)[1])
+        return destination + (f"#{there if there == anchor else quote(there)}" if there else ""), is_whole
+
+    def _same_place(self, path: str, twin: str, anchor: str) -> str | None:
+        """An anchor that both pages have, or that of the heading whose place and words both agree."""
+        from agent_tools.glossary.glosses import overlap
+
+        ours, theirs = self.tree.anchors(path), self.tree.anchors(twin)
+        place = ours.locate(anchor)
+        if anchor in ours and anchor in theirs and anchor.isascii():
+            return anchor
+        levels = [[heading[2] for heading in self.tree.facts(name).headings] for name in (path, twin)]
+        if not place or levels[0] != levels[1]:
+            return None
+        title = ours.titles[place[0]]
+        shared = [overlap(title, other).chinese_found for other in theirs.titles]
+        names = set(re.findall(r"[A-Za-z]\w+", title, re.ASCII))
+        agrees = 0 < shared[place[0]] == max(shared) and all(name in theirs.titles[place[0]] for name in names)
+        return theirs.spelt(place[1])[place[0]] if agrees else None
+
+
+def _may_be_meant(data: bytes, line: range, link: Link) -> bool:
+    """A badge, text that is Chinese or the file's name, or a sentence that speaks of the language."""
+    start, end, _, path, _, text = link
+    before, after = (
+        data[first:last].decode(errors="ignore")
+        for first, last in ((max(line.start, start - 300), start), (end, min(line.stop, end + 300)))
+    )
+    sentence = f"{_LINK.split(before)[-1]} {_LINK.split(after)[0]}"
+    return (
+        not text.strip()
+        or posixpath.basename(path) in text
+        or any((CHINESE.search(text), _NAMES_CHINESE.search(f"{text} {sentence}")))
+    )
