@@ -19,6 +19,7 @@ COMMON_FLAGS = (
     *("-std=c++17", "-fPIC", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-sanitize=all", "-g0", "-w"),
     "-fno-omit-frame-pointer",
 )
+RUNTIME_FLAGS = ("-O1", "-fno-exceptions", "-fno-math-errno")
 _COMPILER_LIMITS = Limits(seconds=900, megabytes=16384)
 
 
@@ -38,7 +39,7 @@ def run_compiler(compiler: Compiler, arguments: Sequence[str], cwd: Path) -> Non
 
 def runtime_object(compiler: Compiler, unit: str) -> Path:
     """One file of the runtime, compiled once for all programs and both architectures."""
-    flags = [*COMMON_FLAGS, "-O1", "-fno-exceptions", "-fno-math-errno", f"-I{INCLUDE}"]
+    flags = [*COMMON_FLAGS, *RUNTIME_FLAGS, f"-I{INCLUDE}"]
     arguments = [*flags, "-c", str(RUNTIME / f"{unit}.cpp"), "-o", f"{unit}.o"]
     key = digest(compiler.identity, model_digest(), unit, *COMMON_FLAGS)
     return made("runtime", key, lambda folder: run_compiler(compiler, arguments, folder)) / f"{unit}.o"

@@ -116,6 +116,7 @@ void set_bits(void* elements, int64_t index, int bits, uint64_t value);
 void copy_element(void* dst, int64_t to, const void* src, int64_t from, int bits);
 void fill_elements(void* dst, int64_t bytes, uint64_t value, int bits);
 void decode_all(DType type, const void* elements, int64_t count, float* values);
+double quantize(double value, uint64_t parameter, DType from, DType to);
 double round_whole(double value, Round round);
 
 // Whether a conversion to `type` turns overflow into the largest value when the instruction does not say.

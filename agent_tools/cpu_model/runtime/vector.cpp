@@ -3,86 +3,15 @@
 #include "cpu_model/vector_arithmetic.h"
 #include "cpu_model/vector_rearrange.h"
 #include "cpu_model/vector_reduce.h"
+#include "walk.h"
 
 namespace cpu_model::vector {
 namespace {
-
-constexpr int REPEAT_BITS = 2048, MOST_LANES = 256, MOST_REPEATS = 255;
 
 uint64_t leading_ones(int64_t count)
 {
     return count <= 0 ? 0 : count >= 64 ? ~uint64_t(0) : (uint64_t(1) << count) - 1;
 }
-
-// Steps through the repeats of one instruction.
-class Walk {
-public:
-    int lanes;
-    int64_t repeat = -1;
-    bool on[MOST_LANES];
-
-    Walk(const Extent& extent, DType one, DType other) : contiguous_(extent.contiguous)
-    {
-        int widest = bits_of(one) > bits_of(other) ? bits_of(one) : bits_of(other);
-        lanes = lesser(REPEAT_BITS / widest, MOST_LANES);
-        Registers& registers = core().registers;
-        if (contiguous_) {
-            count_ = extent.sets_mask || !registers.mask_counts ? int32_t(extent.mask.low) : registers.mask[0];
-            require_range("count", count_, 0, INT32_MAX);
-            // On 2201 this form goes through counter mode, and leaves the mask as it is at the start.
-            if (extent.sets_mask && chip.arch == 2201) registers.mask_counts = false, set_mask(Mask(~0ull, ~0ull));
-        } else {
-            if (lanes > 128) unmodelled("masks for 8-bit elements");
-            if (extent.sets_mask) set_mask(registers.mask_counts ? Mask(extent.mask.low, 0) : extent.mask);
-            if (registers.mask_counts) count_ = uint32_t(registers.mask[0]);
-            else require_range("repeatTime", extent.repeats, 0, MOST_REPEATS);
-        }
-        repeats_ = count_ < 0 ? extent.repeats : ceil_div(count_, lanes);
-    }
-
-    bool next()
-    {
-        if (++repeat >= repeats_) return false;
-        const uint64_t* mask = issued().mask;
-        for (int lane = 0; lane < lanes; ++lane)
-            on[lane] = count_ < 0 ? mask[lane / 64] >> lane % 64 & 1 : repeat * lanes + lane < count_;
-        return true;
-    }
-
-    Work work(const Ref& dst, const Ref& src) const { return {dst, src, repeats_, REPEAT_BITS / 8, repeats_ * lanes}; }
-
-    void load(const Operand& operand, uint64_t* values) const { visit(operand, values, false); }
-    void store(const Operand& operand, uint64_t* values) const { visit(operand, values, true); }
-
-private:
-    bool contiguous_;
-    int64_t count_ = -1, repeats_;
-
-    void visit(const Operand& operand, uint64_t* values, bool writes) const
-    {
-        require_space(operand.tensor, Space::UB, BLOCK);
-        int bits = bits_of(operand.tensor.type), in_block = per_block(operand.tensor.type);
-        int64_t start = contiguous_ ? repeat * lanes * bits / 8 : repeat * operand.repeat_stride * BLOCK;
-        for (int first = 0; first < lanes; first += in_block) {
-            int64_t offset = start + first / in_block * operand.block_stride * BLOCK;
-            int last = lesser(first + in_block, lanes);
-            for (int lane = first, end; lane < last; lane = end + 1) {
-                for (end = lane; end < last && on[end];) ++end;
-                if (end == lane) continue;
-                int64_t skipped = (lane - first) * bits / 8, bytes = ceil_div((end - first) * bits, 8) - skipped;
-                if (operand.is_scalar) {
-                    for (int i = lane; i < end; ++i) values[i] = operand.bits;
-                } else if (writes) {
-                    uint8_t* block = write(operand.tensor, offset + skipped, bytes) - skipped;
-                    for (int i = lane; i < end; ++i) set_bits(block, i - first, bits, values[i]);
-                } else {
-                    const uint8_t* block = read(operand.tensor, offset + skipped, bytes) - skipped;
-                    for (int i = lane; i < end; ++i) values[i] = get_bits(block, i - first, bits);
-                }
-            }
-        }
-    }
-};
 
 void check_type(Op op, DType type)
 {

@@ -2,6 +2,24 @@
 #include "cpu_model/fixpipe.h"
 #include "core.h"
 
+namespace cpu_model {
+
+static double clamp(double value, double low, double high) { return value < low ? low : value > high ? high : value; }
+
+// The parameter's bits: 13..31 the scale, 32..35 a shift less one, 36 whether to shift, 37..45 an offset,
+// 46 whether an 8-bit result is signed.
+double quantize(double value, uint64_t parameter, DType from, DType to)
+{
+    if (chip.arch == 2201 && from == DType::I32 && (parameter >> 36 & 1))
+        value = clamp(int32_t(value) >> ((parameter >> 32 & 0xf) + 1), INT16_MIN, INT16_MAX);
+    value = float(value) * __builtin_bit_cast(float, uint32_t(parameter & 0xffffe000));
+    if (is_float(to)) return value;
+    value = rint(clamp(value, -256, 255)) + (int64_t(parameter << 18) >> 55);
+    return parameter >> 46 & 1 ? clamp(value, INT8_MIN, INT8_MAX) : clamp(value, 0, UINT8_MAX);
+}
+
+} // namespace cpu_model
+
 namespace cpu_model::fixpipe {
 namespace {
 
@@ -27,20 +45,6 @@ void check_mode(QuantMode_t mode, DType from, DType to)
     if (from != wanted.from || (to == DType::U8 ? DType::I8 : to) != wanted.to)
         fault("quantPre turns %s into %s, but the tensors are %s and %s", name_of(wanted.from), name_of(wanted.to),
               name_of(from), name_of(to));
-}
-
-double clamp(double value, double low, double high) { return value < low ? low : value > high ? high : value; }
-
-// The parameter's bits: 13..31 the scale, 32..35 a shift less one, 36 whether to shift, 37..45 an offset,
-// 46 whether an 8-bit result is signed.
-double quantize(double value, uint64_t parameter, DType from, DType to)
-{
-    if (chip.arch == 2201 && from == DType::I32 && (parameter >> 36 & 1))
-        value = clamp(int32_t(value) >> ((parameter >> 32 & 0xf) + 1), INT16_MIN, INT16_MAX);
-    value = float(value) * __builtin_bit_cast(float, uint32_t(parameter & 0xffffe000));
-    if (is_float(to)) return value;
-    value = rint(clamp(value, -256, 255)) + (int64_t(parameter << 18) >> 55);
-    return parameter >> 46 & 1 ? clamp(value, INT8_MIN, INT8_MAX) : clamp(value, 0, UINT8_MAX);
 }
 
 // The rows and columns that go to one destination.

@@ -215,6 +215,8 @@ uint32_t random_below(uint32_t limit)
 void launch(const Call& call, const Launch& launch)
 {
     host.call = call;
+    // This shows whether the program's comparison can fail at all.
+    if (getenv("CPU_MODEL_SKIP_KERNELS")) return;
     require_range("the number of blocks", launch.blocks, 1, MOST_BLOCKS);
     require_range("the number of vector cores in a block", launch.vectors, !launch.cubes, 2);
     bool has_cube = launch.cubes;
