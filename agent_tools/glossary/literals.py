@@ -30,6 +30,9 @@ _NEIGHBOUR_AFTER = re.compile(rf"(?:{_JOINER}[A-Za-z]+(?![A-Za-z0-9_]))*?{_JOINE
 _OPENS_LABEL = r"(?:^[ \t>]*(?:[-+*] |\d+[.)] |#+ )?|\||<(?:td|th|li|p)\b[^<>]*>)[ \t*`]*"
 _ENDS_LABEL = r"[ \t*`]*(?:[:：|(（]|[-–—] |</|\r?$)"
 _LABEL = re.compile(rf"{_OPENS_LABEL}({_IDENTIFIER}|[A-Za-z0-9_]+)(?={_ENDS_LABEL})", re.MULTILINE)
+# A cell that holds only a few names, such as `AtlasA2 + Ascend950`.
+_NAME_LIST = r"(?:[A-Z0-9`]\w*+`?|[ ,/+、，()（）*])*+"
+_CELL_BEFORE, _CELL_AFTER = re.compile(rf"\|{_NAME_LIST}\Z", re.ASCII), re.compile(rf"{_NAME_LIST}\|", re.ASCII)
 _TARGET_BEFORE = re.compile(r"(?:\]\([^()]*|\]\[[^\[\]]*|\[\[[^\[\]|]*|\{[{%][^{}]*|\[\^|^\(|--8<--.*)\Z")
 _LINK_AFTER = re.compile(r"\]\(<?([^()<>#]*)")
 _NEARBY = 1500
@@ -58,7 +61,7 @@ class Literals:
     def _is_label_of_value(self, above: str, form: str, below: str) -> bool:
         """Alone in a cell or at the head of an item, among identifiers or under a line that announces values."""
         labels = {found.start(1): found[1] for found in _LABEL.finditer(above + form + below)}
-        if labels.get(len(above)) != form:
+        if labels.get(len(above)) != form and not (_CELL_BEFORE.search(above[-60:]) and _CELL_AFTER.match(below)):
             return False
         section = re.split(r"\n#+ ", above)[-1]
         return bool(_NAMES_VALUES.search(section)) or any(map(self._is_code, labels.values())) or form in self._in_code

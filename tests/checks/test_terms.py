@@ -73,6 +73,7 @@ def test_sound_text_is_left_alone(docs, text):
         "| 名称 | 说明 |\n|---|---|\n| MemoryUB | 带宽 |\n| **L2Cache** | 命中率 |",
         "| Option | Meaning |\n|---|---|\n| L2Cache | Hit rate |",
         "## L2Cache\n\n```bash\nprof --metrics L2Cache\n```",
+        "| 模板 | 架构 |\n|---|---|\n| `Copy<Arch::AtlasA2>` | AtlasA2 + Ascend950 |\n| CopyTla | Ascend950 |",
         "架构与宏的对应：AtlasA2→2201。",
         "将指标配置为Memory或L2Cache。",
         "Set the metric to L2Cache first.",
