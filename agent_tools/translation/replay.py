@@ -10,6 +10,7 @@ from agent_tools.translation.edits.relink import Linker, Site
 from agent_tools.translation.history.tracing import Trail
 from agent_tools.translation.provenance.advancing import Revision, advance
 from agent_tools.translation.provenance.ledger import Ledger, open_ledger
+from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.reports import PairStatus, Review, StaleBlock
 from agent_tools.translation.tasks.task import Mode
 from agent_tools.translation.tokens import of_kind, wording
@@ -52,7 +53,7 @@ class Replay:
         if edited or self.trail.checked or not all(entry.origin for entry in ledger):
             revision = Revision(self.source, page.blocks, self.pair.language, self.trail.checked, False, self._past)
             ledger = advance(ledger if page.blocks else [], revision)
-        slots = make_plan(ledger, self.source, self.linker, committed, self.mode.missing)
+        slots = make_plan(ledger, self._changes, self.linker, committed, self.mode.missing)
         self._comparison.mark(slots, self.trail.checked)
         self.is_settled &= committed is None and all(map(_owes_nothing_anywhere, slots))
         return page, slots
@@ -93,6 +94,11 @@ class Replay:
             return [], []
         base = self.trail.versions[0]
         return self._blocks(base.source_id) or [], self._blocks(base.target_id) or []
+
+    @cached_property
+    def _changes(self) -> SourceChanges:
+        ids = dict.fromkeys(version.source_id for version in self.trail.versions)
+        return SourceChanges(self.source, lambda: (self._blocks(object_id) or [] for object_id in ids))
 
     @cached_property
     def _ledger(self) -> Ledger:

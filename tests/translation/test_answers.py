@@ -82,9 +82,9 @@ def test_new_blocks_can_be_answered_one_at_a_time_in_any_order(checkout):
 
 def test_an_answer_that_could_pass_for_its_open_neighbour_waits_for_it(checkout):
     checkout.commit(pair(page("# 标题"), page("# Title")))
-    checkout.write({ZH: page("# 标题", "速度很快。", "体积很小。")})
+    checkout.write({ZH: page("# 标题", "尺寸很小。", "体积很小。")})
     assert "together" in answer(checkout, {"体积很小。": "It is small."}).json["refused"][0]["reason"]
-    assert asked(checkout) == ["速度很快。", "体积很小。"]
+    assert asked(checkout) == ["尺寸很小。", "体积很小。"]
 
 
 @pytest.mark.parametrize("text", ["", "[", "[]", '{"translations": [{"id": 1}]}'])

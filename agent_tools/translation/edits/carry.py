@@ -5,6 +5,7 @@ from collections import Counter
 
 from agent_tools.markdown.anchors import HEADING_ID
 from agent_tools.markdown.blocks import IN_CODE, Block, cells
+from agent_tools.translation.edits.columns import Columns, cell_sources, inner_cells
 from agent_tools.translation.edits.literals import NeedsWords, carry_literals
 from agent_tools.translation.edits.relink import Linker, Unsure
 from agent_tools.translation.tokens import of_kind, other, prose_span, tokenize, with_punctuation_of, wording, words_in
@@ -19,46 +20,61 @@ def copy_block(source: Block, linker: Linker) -> str:
     return source.body if source.kind in IN_CODE else _copy_text(source.body, linker)
 
 
-def carry_block(origin: Block, source: Block, target: Block, linker: Linker) -> str:
-    """The new text of `target`, which renders `origin`. Raises NeedsWords or Unsure."""
-    language = linker.pair.language
-    old_words, new_words = wording(origin, language), wording(source, language)
+def carry_block(origin: Block, source: Block, target: Block, linker: Linker, columns: Columns | None = None) -> str:
+    """The new text of `target`, which renders `origin`. Raises NeedsWords or Unsure.
+
+    `columns` tells for a table row what became of the table's head.
+    """
+    if columns and not columns.is_mirrored and origin.key != source.key:
+        raise Unsure("the source changed, and the translation has its columns in another order")
+    reordered = bool(columns and columns.reordered)
+    if not reordered and (whole := _kept_or_copied(origin, source, target, linker)) is not None:
+        return whole
+    try:
+        if source.kind in ("row", "head"):
+            return _carry_row(origin.body, source.body, target.body, linker, columns)
+        return _carry_same_words(origin, source, target, linker)
+    except NeedsWords:
+        if wording(source, linker.pair.language):
+            raise
+        raise Unsure("the source changed, and the translation has a text of its own here") from None
+
+
+def _kept_or_copied(origin: Block, source: Block, target: Block, linker: Linker) -> str | None:
+    """The new text, where the translation stays as it is or is replaced whole."""
+    old_words, new_words = (wording(block, linker.pair.language) for block in (origin, source))
     if origin.body == source.body or (not new_words and target.body == source.body):
         return target.body
+    in_code = source.kind in IN_CODE
     if not new_words and (old_words or target.key == origin.key):
-        reformatted = origin.key == source.key and source.kind not in IN_CODE and _same_tokens(origin, source)
+        reformatted = origin.key == source.key and not in_code and _same_tokens(origin, source)
         return target.body if reformatted else copy_block(source, linker)
-    if source.kind not in IN_CODE and _emphasis_aside(origin.body) == _emphasis_aside(source.body):
+    if not in_code and _emphasis_aside(origin.body) == _emphasis_aside(source.body):
         return target.body
+    return None
+
+
+def _carry_same_words(origin: Block, source: Block, target: Block, linker: Linker) -> str:
     if source.kind in ("open", "close"):
         # The fence is structure, which both pages share.
         return source.body
-    try:
-        if source.kind in ("row", "head"):
-            return _carry_row(origin.body, source.body, target.body, linker)
-        if old_words != new_words:
+    if not origin.body or wording(origin, linker.pair.language) != wording(source, linker.pair.language):
+        raise NeedsWords
+    if source.kind in IN_CODE:
+        carried = _carry_code(origin, source, target, linker)
+        # In code every mark counts, so the translation has to gain and lose the same ones.
+        if source.kind == "code" and _marks(carried) + _marks(origin.body) != _marks(target.body) + _marks(source.body):
             raise NeedsWords
-        if source.kind in IN_CODE:
-            carried = _carry_code(origin, source, target, linker)
-            # In code every mark counts, so the translation has to gain and lose the same ones.
-            if source.kind == "code" and _marks(carried) + _marks(origin.body) != _marks(target.body) + _marks(
-                source.body
-            ):
-                raise NeedsWords
-            return carried
-        if (unwrapped := _without_bold(origin.body, source.body, target.body)) is not None:
-            return unwrapped
-        if source.kind == "heading":
-            return _carry_heading(origin.body, source.body, target.body, linker)
-        old = origin.body
-        # A number typed by hand became a list's marker, which is no part of the text.
-        if not _SECTION_NUMBER.match(source.body) and not _SECTION_NUMBER.match(target.body):
-            old = _SECTION_NUMBER.sub("", old)
-        return carry_literals(old, source.body, target.body, linker)
-    except NeedsWords:
-        if new_words:
-            raise
-        raise Unsure("the source changed, and the translation has a text of its own here") from None
+        return carried
+    if (unwrapped := _without_bold(origin.body, source.body, target.body)) is not None:
+        return unwrapped
+    if source.kind == "heading":
+        return _carry_heading(origin.body, source.body, target.body, linker)
+    old = origin.body
+    # A number typed by hand became a list's marker, which is no part of the text.
+    if not _SECTION_NUMBER.match(source.body) and not _SECTION_NUMBER.match(target.body):
+        old = _SECTION_NUMBER.sub("", old)
+    return carry_literals(old, source.body, target.body, linker)
 
 
 def _marks(line: str) -> Counter[str]:
@@ -117,36 +133,26 @@ def _carry_heading(old: str, new: str, target: str, linker: Linker) -> str:
     return number + carry_literals(titles[0], titles[1], titles[2], linker)
 
 
-def _carry_row(old: str, new: str, target: str, linker: Linker) -> str:
-    """Cell by cell, so that a column can come, go or move."""
-    was, now, own = (_inner_cells(row) for row in (old, new, target))
-    language = linker.pair.language
+def _carry_row(old: str, new: str, target: str, linker: Linker, columns: Columns | None) -> str:
+    """Cell by cell, so that a column can come, go or move. A cell's translation serves its own column alone."""
+    was, now, own = (inner_cells(row) for row in (old, new, target))
     if len(was) != len(own):
         raise NeedsWords
-    known = {cell.strip(): k for k, cell in enumerate(was)}
+    if columns and (columns.old_count, len(columns.sources)) == (len(was), len(now)):
+        sources = columns.sources
+    else:
+        sources = cell_sources(was, now, may_move=False)
     carried = []
-    for column, cell in enumerate(now):
-        k = (
-            column
-            if len(was) == len(now) and words_in(was[column], language) == words_in(cell, language)
-            else known.get(cell.strip())
-        )
-        if k is None and len(was) == len(now):
-            k = column
+    for k, cell in zip(sources, now, strict=True):
         if k is not None:
             carried.append(_carry_text(was[k], cell, own[k], linker))
-        elif words_in(cell, language):
+        elif words_in(cell, linker.pair.language):
             raise NeedsWords
         else:
             carried.append(_copy_text(cell, linker))
     if carried == own:
         return target
     return "|" * target.startswith("|") + "|".join(carried) + "|" * (not cells(target)[-1])
-
-
-def _inner_cells(row: str) -> list[str]:
-    pieces = cells(row)
-    return pieces[not pieces[0] : len(pieces) - (not pieces[-1])]
 
 
 def _padded_like(model: str, text: str) -> str:

@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import groupby
 
 from agent_tools.markdown.blocks import IN_CODE, Block, cells
+from agent_tools.translation.edits.agreement import Agreement
 from agent_tools.translation.edits.carry import carry_block, copy_block
+from agent_tools.translation.edits.columns import Columns, follow_columns
 from agent_tools.translation.edits.literals import NeedsWords
 from agent_tools.translation.edits.relink import Linker, Unsure
-from agent_tools.translation.provenance.alignment import block_score, shape
+from agent_tools.translation.edits.reuse import Memory
+from agent_tools.translation.provenance.alignment import shape
 from agent_tools.translation.provenance.block_diff import match_versions
-from agent_tools.translation.provenance.ledger import Entry, Ledger
+from agent_tools.translation.provenance.ledger import Ledger
 from agent_tools.translation.provenance.sequences import in_order
+from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.tokens import wording
 
-_SPLIT = "it changed, and the two pages seem to divide this text into paragraphs differently"
+_EDITED_BY_HAND = "its source was deleted, but it has an uncommitted edit; delete it or commit it"
 
 
 @dataclass(eq=False)
@@ -52,19 +56,14 @@ class Slot:
 
     @property
     def changes_columns(self) -> bool:
-        return bool(
-            self.source
-            and self.target
-            and len(cells(self.source.body.strip("|"))) != len(cells(self.target.body.strip("|")))
-        )
+        if not (self.source and self.target):
+            return False
+        resized = len(cells(self.source.body.strip("|"))) != len(cells(self.target.body.strip("|")))
+        return resized or bool(self.origin and follow_columns(self.origin, self.source, None, "zh").reordered)
 
     @property
     def is_owed(self) -> bool:
         return self.needs_words or self.body is not None or self.remove or self.moved or self.remarked
-
-
-def _joined(block: Block, other: Block) -> Block:
-    return block._replace(body=f"{block.body} {other.body}", key=block.key + other.key)
 
 
 def _marks(block: Block) -> tuple[object, ...]:
@@ -73,30 +72,81 @@ def _marks(block: Block) -> tuple[object, ...]:
 
 
 def make_plan(
-    ledger: Ledger, source: list[Block], linker: Linker, committed: set[str] | None, missing: bool
+    ledger: Ledger, changes: SourceChanges, linker: Linker, committed: set[str] | None, missing: bool
 ) -> list[Slot]:
     """`committed` holds the texts of the translation's blocks in HEAD; None where it has no uncommitted edit.
 
     With `missing`, blocks that the translation plainly never had are owed too.
     """
-    return _Planner(ledger, source, linker, committed, missing).slots()
+    return _Planner(ledger, changes, linker, committed, missing).slots()
 
 
 class _Planner:
+    """Indices named k are the ledger's, and those named i the source's."""
+
     def __init__(
-        self, ledger: Ledger, source: list[Block], linker: Linker, committed: set[str] | None, missing: bool
+        self, ledger: Ledger, changes: SourceChanges, linker: Linker, committed: set[str] | None, missing: bool
     ) -> None:
-        self.ledger, self.source, self.linker, self.committed, self.missing = ledger, source, linker, committed, missing
-        self.language = linker.pair.language
-        self._place_of = {id(entry): k for k, entry in enumerate(ledger)}
+        self.ledger, self.changes, self.linker, self.committed = ledger, changes, linker, committed
+        self.source, self.missing, self.language = changes.source, missing, linker.pair.language
+        self.agreement = Agreement(ledger, self.language)
+        self.memory = Memory(ledger, self.source, self.language)
         with_origin = [k for k, entry in enumerate(ledger) if entry.origin]
-        became = match_versions([entry.origin for entry in ledger if entry.origin], source)
+        became = match_versions([entry.origin for entry in ledger if entry.origin], self.source)
         self.heir = {with_origin[k]: i for k, i in became.items()}
+        # Why a block stays where it is, though its source moved.
+        self.held: dict[int, str] = {}
 
     def slots(self) -> list[Slot]:
-        placed = {k: i for k, i in sorted(self.heir.items()) if self.ledger[k].target and not self.ledger[k].own_place}
+        placed = self._placed()
         unmoved = dict(in_order(list(placed.items())))
-        # Whatever has no place in the source's order travels with the block before it.
+        trailing = self._trailing(placed)
+        entry_of = {i: k for k, i in self.heir.items()}
+        slots, last = self._trailing_slots(trailing[-1]), -1
+        for i in range(len(self.source)):
+            k = entry_of.get(i, -1)
+            if k in placed:
+                slots.append(self._update(k))
+                slots[-1].moved = k not in unmoved
+                slots += self._trailing_slots(trailing[k])
+                last = k
+            elif k < 0:
+                slots.append(self._add(i, trailing[last]))
+            elif not self.ledger[k].target:
+                slots.append(self._untranslated(k, trailing[last]))
+        if unmoved:
+            self._drop_uncaused_edits(slots)
+        if self.linker.pair.is_misplaced:
+            self._mend_links_after_move(slots)
+        return slots
+
+    def _placed(self) -> dict[int, int]:
+        """The entries that take their place from the source's order."""
+        placed = {k: i for k, i in sorted(self.heir.items()) if self.ledger[k].target and not self.ledger[k].own_place}
+        if list(placed.values()) == sorted(placed.values()):
+            return placed
+        for k in [k for k in placed if self._loses_its_meaning(k)]:
+            del placed[k], self.heir[k]
+        unmoved = dict(in_order(list(placed.items())))
+        for run in _runs_out_of_order(placed, unmoved):
+            if not self.changes.moved([placed[k] for k in run]):
+                self.held |= dict.fromkeys(run, "")
+            elif doubt := next(filter(None, map(self.agreement.against_moving, run)), ""):
+                self.held |= dict.fromkeys(run, "") | {run[0]: doubt}
+        return {k: i for k, i in placed.items() if k not in self.held}
+
+    def _loses_its_meaning(self, k: int) -> bool:
+        """Whether the block went to another section or table, where its translation may not fit."""
+        i, block = self.heir[k], self.source[self.heir[k]]
+        if block.kind not in ("paragraph", "row") or not wording(block, self.language):
+            return False
+        which = block.kind == "row"
+        was, now = self.memory.old_places[k][which], self.memory.new_places[i][which]
+        went_elsewhere = self.heir.get(was, now) != now and now in self.heir.values()
+        return went_elsewhere and self.changes.moved([i, now]) and not self.memory.holds_at(k, i)
+
+    def _trailing(self, placed: dict[int, int]) -> defaultdict[int, list[int]]:
+        """Whatever has no place in the source's order travels with the block before it."""
         trailing: defaultdict[int, list[int]] = defaultdict(list)
         last = -1
         for k in range(len(self.ledger)):
@@ -104,22 +154,22 @@ class _Planner:
                 last = k
             else:
                 trailing[last].append(k)
-        entry_of = {i: k for k, i in self.heir.items()}
-        slots, last = self._trailing_slots(trailing[-1]), -1
-        for i, block in enumerate(self.source):
-            k = entry_of.get(i, -1)
-            if k in placed:
-                slots.append(self._update(self.ledger[k], block))
-                slots[-1].moved = k not in unmoved
-                slots += self._trailing_slots(trailing[k])
-                last = k
-            elif k < 0:
-                slots.append(self._add(block, trailing[last]))
-            elif not self.ledger[k].target:
-                slots.append(self._untranslated(self.ledger[k], block, trailing[last]))
-        if self.linker.pair.is_misplaced:
-            self._mend_links_after_move(slots)
-        return slots
+        return trailing
+
+    def _drop_uncaused_edits(self, slots: list[Slot]) -> None:
+        """Nothing is added or deleted in a place where the source is as it always was."""
+        index = {block.line: i for i, block in enumerate(self.source)}
+
+        def has_cause(slot: Slot) -> bool:
+            if slot.source:
+                return slot.needs_words or self.missing or self.changes.wrote(index[slot.source.line])
+            return bool(slot.origin and self.changes.dropped(slot.origin))
+
+        for comes_or_goes, group in groupby(slots, lambda slot: slot.is_new or slot.remove):
+            run = list(group)
+            if comes_or_goes and not any(map(has_cause, run)):
+                for slot in run:
+                    slot.body, slot.remove, slot.origin = None, False, slot.source
 
     def _mend_links_after_move(self, slots: list[Slot]) -> None:
         for slot in slots:
@@ -130,108 +180,100 @@ class _Planner:
     def _has_strays(self, neighbours: list[int]) -> bool:
         return any(not self.ledger[k].origin for k in neighbours)
 
+    def _may_have_translation(self, origin: Block, neighbours: list[int]) -> bool:
+        return self._has_strays(neighbours) or self.agreement.may_be_elsewhere(origin)
+
     def _trailing_slots(self, neighbours: list[int]) -> list[Slot]:
         slots = []
         for k in neighbours:
-            entry = self.ledger[k]
-            slot = Slot(None, entry.origin, entry.target)
-            if k in self.heir:
-                if entry.target:
-                    slots.append(self._update(entry, self.source[self.heir[k]]))
-                continue
-            if entry.origin and entry.target:
-                slot.remove = self.committed is None or entry.target.body in self.committed
-                if self._is_split_differently(entry):
-                    slot.remove, slot.review = False, _SPLIT
-                elif not slot.remove:
-                    slot.review = "its source was deleted, but it has an uncommitted edit; delete it or commit it"
-            elif entry.origin and self._has_strays(neighbours):
-                slot.review = f"a source block was deleted, and its translation is not known: {entry.origin.body[:40]}"
-            if entry.target or slot.review:
-                slots.append(slot)
+            origin, target = self.ledger[k][:2]
+            if target:
+                slots.append(self._update(k) if k in self.heir else self._without_source(k))
+            elif origin and k not in self.heir and self._may_have_translation(origin, neighbours):
+                review = f"a source block was deleted, and its translation is not known: {origin.body[:40]}"
+                slots.append(Slot(None, origin, None, review=review))
         return slots
 
-    def _update(self, entry: Entry, block: Block) -> Slot:
-        slot = Slot(block, entry.origin, entry.target)
-        if entry.origin and entry.target and entry.origin.body != block.body:
-            self._fill(slot)
-            if slot.body == entry.target.body:
-                slot.body = None
-        if not slot.is_owed:
-            slot.review = slot.review or entry.doubt
-        elif slot.needs_words and self._is_split_differently(entry):
-            slot.needs_words, slot.review = False, _SPLIT
+    def _without_source(self, k: int) -> Slot:
+        slot = Slot(None, self.ledger[k].origin, self.ledger[k].target)
+        if slot.origin and slot.target:
+            is_edited = self.committed is not None and slot.target.body not in self.committed
+            slot.review = self.agreement.against_deleting(k) or _EDITED_BY_HAND * is_edited
+            slot.remove = not slot.review
         return slot
 
-    def _is_split_differently(self, entry: Entry) -> bool:
-        """Whether one side makes two paragraphs of what the other has as this one."""
-        origin, target = entry[:2]
-        if not origin or not target or origin.kind != "paragraph":
-            return False
-        k, alone = self._place_of[id(entry)], block_score(origin, target, self.language)
-        for beside in self.ledger[max(k - 1, 0) : k + 2]:
-            if (
-                (extra := beside.origin or beside.target)
-                and extra.kind == "paragraph"
-                and not (beside.origin and beside.target)
-            ):
-                sides = (_joined(origin, extra), target) if beside.origin else (origin, _joined(target, extra))
-                if block_score(*sides, self.language) > alone + 0.1:
-                    return True
-        return False
+    def _update(self, k: int) -> Slot:
+        entry, i = self.ledger[k], self.heir[k]
+        slot = Slot(self.source[i], entry.origin, entry.target)
+        assert entry.origin and entry.target
+        columns = self._columns(k, i)
+        if entry.origin.body != self.source[i].body or (columns and columns.reordered):
+            self._fill(slot, i, columns)
+            if slot.body == entry.target.body:
+                slot.body = None
+        if slot.needs_words or slot.body is not None:
+            doubt = (self.agreement.against_rewording if slot.needs_words else self.agreement.against_editing)(k)
+            if doubt:
+                slot.body, slot.needs_words, slot.review = None, False, doubt
+        elif not slot.is_owed:
+            slot.review = slot.review or entry.doubt or self.held.get(k, "")
+        return slot
 
-    def _add(self, block: Block, neighbours: list[int]) -> Slot:
-        slot = Slot(block, None, None)
+    def _columns(self, k: int, i: int) -> Columns | None:
+        kind = self.source[i].kind
+        if kind not in ("row", "head"):
+            return None
+        was, now = (k, i) if kind == "head" else (self.memory.old_places[k].lead, self.memory.new_places[i].lead)
+        old_head = self.ledger[was].origin if was >= 0 else None
+        if not old_head or now < 0:
+            return None
+        return follow_columns(old_head, self.source[now], self.ledger[was].target, self.language)
+
+    def _add(self, i: int, neighbours: list[int]) -> Slot:
+        slot = Slot(self.source[i], None, None)
         # Here both pages have blocks that could not be paired, so there is no telling where a new one belongs.
         if self._has_strays(neighbours) and any(not self.ledger[k].target for k in neighbours):
             slot.review = "it is new, and the pages differ too much here to tell where its translation belongs"
         else:
-            self._fill(slot)
+            self._fill(slot, i)
         return slot
 
-    def _untranslated(self, entry: Entry, block: Block, neighbours: list[int]) -> Slot:
+    def _untranslated(self, k: int, neighbours: list[int]) -> Slot:
+        entry, block = self.ledger[k], self.source[self.heir[k]]
         slot = Slot(block, entry.origin, None)
         if self.missing and not self._has_strays(neighbours):
-            self._fill(slot)
+            self._fill(slot, self.heir[k])
         elif entry.doubt:
             slot.review = entry.doubt
         elif entry.origin and entry.origin.key != block.key:
             reworded = wording(entry.origin, self.language) != wording(block, self.language)
-            if reworded or self._has_strays(neighbours):
+            if reworded or self._may_have_translation(entry.origin, neighbours):
                 slot.review = "it changed, and no block of the translation is known to render it"
         return slot
 
-    def _fill(self, slot: Slot) -> None:
-        assert slot.source
+    def _fill(self, slot: Slot, i: int, columns: Columns | None = None) -> None:
         try:
-            try:
-                if slot.origin and slot.target:
-                    slot.body = carry_block(slot.origin, slot.source, slot.target, self.linker)
-                else:
-                    slot.body = copy_block(slot.source, self.linker)
-            except NeedsWords:
-                origin, target = self._said_before(slot)
-                slot.body = carry_block(origin, slot.source, target, self.linker)
+            slot.body = self._text(slot, i, columns)
         except NeedsWords:
             slot.needs_words = True
         except Unsure as doubt:
             slot.review = str(doubt)
 
-    def _said_before(self, slot: Slot) -> tuple[Block, Block]:
-        """Another block of this page with the same words, and its translation."""
-        assert slot.source
-        known = self._memory.get(self._memory_key(slot.source))
-        if not known or (slot.origin and self._memory_key(slot.origin) == self._memory_key(slot.source)):
-            raise NeedsWords
-        return known
+    def _text(self, slot: Slot, i: int, columns: Columns | None) -> str:
+        source = self.source[i]
+        try:
+            if slot.origin and slot.target:
+                return carry_block(slot.origin, source, slot.target, self.linker, columns)
+            return copy_block(source, self.linker)
+        except NeedsWords:
+            same_words = slot.origin and wording(slot.origin, self.language) == wording(source, self.language)
+            if same_words or not (known := self.memory.recall(i)):
+                raise
+        return carry_block(known[0], source, known[1], self.linker)
 
-    def _memory_key(self, block: Block) -> tuple[str, str]:
-        return block.kind + block.info * (block.kind in IN_CODE), wording(block, self.language)
 
-    @cached_property
-    def _memory(self) -> dict[tuple[str, str], tuple[Block, Block]]:
-        return {
-            self._memory_key(origin): (origin, target)
-            for origin, target, *_ in reversed(self.ledger)
-            if origin and target and origin.key != target.key and block_score(origin, target, self.language) > 1
-        }
+def _runs_out_of_order(placed: dict[int, int], unmoved: dict[int, int]) -> list[list[int]]:
+    """The entries that would have to move, with those that would move together in one list."""
+    rank = {i: n for n, i in enumerate(sorted(placed.values()))}
+    together = groupby(enumerate(placed), lambda each: None if each[1] in unmoved else rank[placed[each[1]]] - each[0])
+    return [[k for _, k in run] for shift, run in together if shift is not None]

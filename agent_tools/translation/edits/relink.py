@@ -96,34 +96,52 @@ class Linker:
 
     def follow(self, old: str, new: str, partner: str) -> str:
         """What the translation's link `partner` becomes, now that the source's link went from `old` to `new`."""
-        if place := _place(self.pair.source, new):
-            same_page = self._only_moved(old, new) and self._stays_untranslated(old, partner)
-            link = self.localise(new, same_page=same_page)
-            if self._only_moved(old, new) and _file_name(partner) not in (_file_name(old), _file_name(link)):
+        place = _place(self.pair.source, new)
+        link = self._follow_page(old, new, partner, place) if place else self._follow_address(old, new, partner)
+        if link is None:
+            raise Unsure(f"the source now links to {new}, and the translation has a link of its own, {partner}")
+        return link
+
+    def _follow_page(self, old: str, new: str, partner: str, place: Target) -> str | None:
+        own = _place(self.pair.found_at, partner)
+        only_moved = self._only_moved(old, new)
+        link = self.localise(new, same_page=only_moved and self._stays_untranslated(old, partner))
+        if partner == link or (not own and not _is_same_address(old, partner)):
+            return partner if only_moved or partner == link else None
+        if _file_name(partner) not in (_file_name(old), _file_name(link)):
+            if only_moved:
                 return self._own_file(partner, link, place)
-            own = _place(self.pair.found_at, partner)
-            if (
-                own
-                and self.site.exists(own.path)
-                and partner.endswith(SUFFIXES)
-                and _file_name(partner)
-                not in (_file_name(old), _file_name(link), _file_name(self.localise(old, anyway=True)))
-            ):
-                raise Unsure(f"the source now links to {new}, and the translation has a link of its own, {partner}")
-            host = hosted_prefix(partner)
-            if host and not hosted_prefix(old) and (local := resolve(self.pair.target, link)):
-                return (
-                    host + relative_path("", local.path, partner.removeprefix(host)) + "".join(link.partition("#")[1:])
-                )
-            return link
-        if partner == old:
+            if self._is_own_file(old, partner):
+                return None
+        if own and own.anchor and "#" not in old + new:
+            return _with_anchor_of(partner, self._hosted_like(partner, old, link)) if only_moved else None
+        return self._hosted_like(partner, old, link)
+
+    def _follow_address(self, old: str, new: str, partner: str) -> str | None:
+        """The source now links out of the repository."""
+        if partner in (old, new):
             return new
-        if partner == new or resolve(self.pair.target, partner):
-            return new
+        if resolve(self.pair.target, partner):
+            return None if self._is_own_file(old, partner) else new
+        if _tidied(old) == _tidied(new):
+            return partner
         ours, theirs = ("/zh/", "/en/") if self.pair.language == "zh" else ("/en/", "/zh/")
         if ours in new and partner in (old.replace(ours, theirs), new.replace(ours, theirs)):
             return new.replace(ours, theirs)
-        raise Unsure(f"the source now links to {new}, and the translation has a link of its own, {partner}")
+        return None
+
+    def _is_own_file(self, old: str, partner: str) -> bool:
+        """Whether the translation links to a file that is there, and is neither the source's nor its twin."""
+        own = _place(self.pair.found_at, partner)
+        expected = (_file_name(old), _file_name(self.localise(old, anyway=True)))
+        return bool(own and self.site.exists(own.path) and _file_name(partner) not in expected)
+
+    def _hosted_like(self, partner: str, old: str, link: str) -> str:
+        """A translation that gave a full address where the source had a path keeps doing so."""
+        host = hosted_prefix(partner)
+        if host and not hosted_prefix(old) and (local := resolve(self.pair.target, link)):
+            return _with_anchor_of(link, host + relative_path("", local.path, partner.removeprefix(host)))
+        return link
 
     def _own_file(self, partner: str, link: str, moved_to: Target) -> str:
         """The source's file moved, and the translation links to a file of its own, such as a redrawn figure."""
@@ -198,6 +216,19 @@ class Linker:
 
 def _place(page: str, destination: str) -> Target | None:
     return resolve(page, destination.removeprefix(hosted_prefix(destination)))
+
+
+def _with_anchor_of(model: str, link: str) -> str:
+    return link.partition("#")[0] + "".join(model.partition("#")[1:])
+
+
+def _is_same_address(old: str, partner: str) -> bool:
+    return _page(_tidied(old)) == _page(_tidied(partner))
+
+
+def _tidied(address: str) -> str:
+    """What two spellings of one address share."""
+    return re.sub(r"^https?://(?:www\.)?|/+(?=[/#?]|$)", "", unquote(address))
 
 
 def _links(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from agent_tools.translation.provenance.edit_classifier import (
 )
 from agent_tools.translation.provenance.ledger import Entry, Ledger, blank, interleave
 from agent_tools.translation.provenance.sequences import gaps, in_order, units
+from agent_tools.translation.provenance.strays import pair_strays
 from agent_tools.translation.tokens import Language, wording
 
 # What it adds to a pair's score that both blocks descend from blocks that were a pair. Less than one more pair would.
@@ -76,6 +77,9 @@ class _Step:
             if left and right:
                 self._align_gap(left, right, fresh, hinted)
         self._keep_edited_leftovers(fresh)
+        strays = [j for j in range(len(self.target)) if j not in self.origins]
+        for i, j in pair_strays(self.source, self.target, self.pairs, strays, self.revision.language).items():
+            self._link(i, j, self._origin_of_old_block(i, j))
         if self.revision.checked:
             self._accept_checked()
         ordered = len(in_order(sorted(self.pairs.items()))) == len(self.pairs)

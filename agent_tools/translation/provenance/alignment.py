@@ -2,18 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.provenance.sequences import best_pairs, units
 from agent_tools.translation.tokens import Language
 
 # A pair counts only if every pairing without it scores at least this much lower.
 SURE_MARGIN = 0.3
-# From this score on, shared names and numbers speak for a pair, not just its place and length.
-STRONG = 2.4
+# Two blocks of one shape and length score 1.5. From STRONG on, their content alone makes them a pair.
+POOR, PLAIN, FIRM, STRONG = 0.6, 1.7, 2.2, 2.4
+# A pair that is out of order has to beat every rival by this much.
+PLAIN_MARGIN = 0.5
+# The share of words with a gloss in the other text that speaks neither for a pair nor against it.
+NEUTRAL_SHARE = 0.4
+NEARBY = 12
+MAX_COMPARISONS = 40_000
 # English letters for each Chinese character, in CANN's docs.
 LETTERS_PER_CHARACTER = 3.0
 
@@ -25,6 +33,7 @@ _LANGUAGE_NAMES = frozenset(("zh", "en", "cn", "md", "readme", "readme_en"))
 
 # What history knows of a source block and a target block: turns their score into the one that counts.
 Prior = Callable[[int, int, float], float]
+Score = Callable[[int, int], float]
 
 
 class _Traits(NamedTuple):
@@ -37,42 +46,115 @@ class _Traits(NamedTuple):
 def align(
     source: Sequence[Block], target: Sequence[Block], language: Language, prior: Prior | None = None
 ) -> dict[int, int]:
-    """Maps source indices to target indices, leaving out every pair that is in doubt."""
+    """Maps source indices to target indices, leaving out every pair that is in doubt.
 
-    def score(i: int, j: int) -> float:
-        value = block_score(source[i], target[j], language)
-        return prior(i, j, value) if prior else value
+    Pairs cross where the words plainly show that the translation has another order.
+    """
+    return _Aligner(source, target, language, prior).pairs()
 
-    if _in_step(source, target, range(len(source)), range(len(target)), score):
-        return {i: i for i in range(len(source))}
-    source_units, target_units = units(source), units(target)
-    source_texts, target_texts = (
-        ["\n".join(side[k].body for k in unit) for unit in spans]
-        for side, spans in ((source, source_units), (target, target_units))
-    )
 
-    def unit_score(a: int, b: int) -> float:
-        i, j = source_units[a].start, target_units[b].start
-        if source[i].kind in IN_CODE and target[j].kind in IN_CODE:
-            return 1.5 + _content_score(source_texts[a], target_texts[b], language)
-        return score(i, j)
+def plain_pairs(left: Sequence[int], right: Sequence[int], score: Score) -> dict[int, int]:
+    """The pairs, in any order, in which each side is by far the best that the other can find."""
+    if len(left) * len(right) > MAX_COMPARISONS:
+        return {}
+    offers: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
+    found = [(i, j, value) for i in left for j in right if (value := score(i, j)) > PLAIN - PLAIN_MARGIN]
+    for i, j, value in found:
+        offers["left", i].append(value)
+        offers["right", j].append(value)
 
-    pairs: dict[int, int] = {}
-    for a, b, margin in best_pairs(len(source_units), len(target_units), unit_score):
-        left, right = source_units[a], target_units[b]
-        if margin < SURE_MARGIN:
-            continue
-        if source[left.start].kind not in IN_CODE or _in_step(source, target, left, right, score):
-            pairs.update(zip(left, right, strict=True))
-        else:
-            lines = best_pairs(len(left), len(right), lambda i, j: score(left[i], right[j]))  # noqa: B023
-            # Equal lines, such as two closing braces, are in doubt only where it makes no difference.
-            pairs.update(
-                (left[i], right[j])
-                for i, j, margin in lines
-                if margin >= SURE_MARGIN or source[left[i]].key == target[right[j]].key
+    def is_unrivalled(value: float, rivals: list[float]) -> bool:
+        return sum(rival > value - PLAIN_MARGIN for rival in rivals) == 1
+
+    return {
+        i: j
+        for i, j, value in found
+        if value >= PLAIN and is_unrivalled(value, offers["left", i]) and is_unrivalled(value, offers["right", j])
+    }
+
+
+class _Aligner:
+    """Indices named i and j are those of blocks, and a and b those of units: a code block is one unit."""
+
+    def __init__(
+        self, source: Sequence[Block], target: Sequence[Block], language: Language, prior: Prior | None
+    ) -> None:
+        self.source, self.target, self.language, self.prior = source, target, language, prior
+        self.source_units, self.target_units = units(source), units(target)
+
+    def pairs(self) -> dict[int, int]:
+        if self._in_step(range(len(self.source)), range(len(self.target))):
+            return {i: i for i in range(len(self.source))}
+        ordered = best_pairs(len(self.source_units), len(self.target_units), self._unit_score)
+        matched = self._with_crossings({a: b for a, b, margin in ordered if margin >= SURE_MARGIN})
+        return {
+            i: j for a, b in sorted(matched.items()) for i, j in self._lines(self.source_units[a], self.target_units[b])
+        }
+
+    def _score(self, i: int, j: int) -> float:
+        value = block_score(self.source[i], self.target[j], self.language)
+        return self.prior(i, j, value) if self.prior else value
+
+    def _unit_score(self, a: int, b: int) -> float:
+        left, right = self.source_units[a], self.target_units[b]
+        if self.source[left.start].kind in IN_CODE and self.target[right.start].kind in IN_CODE:
+            return 1.5 + content_score(self._texts[0][a], self._texts[1][b], self.language)
+        return self._score(left.start, right.start)
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        sides = (self.source, self.source_units), (self.target, self.target_units)
+        return [["\n".join(blocks[k].body for k in unit) for unit in spans] for blocks, spans in sides]
+
+    def _with_crossings(self, matched: dict[int, int]) -> dict[int, int]:
+        """Gives each unit that has no partner, or a poor one, the partner that plainly renders it elsewhere."""
+        firm = {a: b for a, b in matched.items() if self._unit_score(a, b) >= FIRM}
+        taken = set(firm.values())
+        left = [a for a in range(len(self.source_units)) if a not in firm]
+        right = [b for b in range(len(self.target_units)) if b not in taken]
+        found = plain_pairs(left, right, self._unit_score)
+        taken = set(found.values())
+        result = {a: b for a, b in matched.items() if a not in found and b not in taken} | found
+        self._add_followers(result, [(a, b) for a, b in found.items() if a not in matched or matched[a] != b])
+        return result
+
+    def _add_followers(self, matched: dict[int, int], crossings: list[tuple[int, int]]) -> None:
+        """What is too short or too common to be found alone, such as a table's head, goes with the unit before it."""
+        free_left = set(range(len(self.source_units))) - matched.keys()
+        free_right = set(range(len(self.target_units))) - set(matched.values())
+        for a, b in crossings:
+            while (a := a + 1) in free_left and (b := b + 1) in free_right and self._unit_score(a, b) >= PLAIN:
+                matched[a] = b
+                free_left.remove(a)
+                free_right.remove(b)
+
+    def _lines(self, left: range, right: range) -> Iterable[tuple[int, int]]:
+        if self.source[left.start].kind not in IN_CODE or self._in_step(left, right):
+            return zip(left, right, strict=True)
+        lines = best_pairs(len(left), len(right), lambda i, j: self._score(left[i], right[j]))
+        # Equal lines, such as two closing braces, are in doubt only where it makes no difference.
+        return [
+            (left[i], right[j])
+            for i, j, margin in lines
+            if margin >= SURE_MARGIN or self.source[left[i]].key == self.target[right[j]].key
+        ]
+
+    def _in_step(self, left: range, right: range) -> bool:
+        """Whether the two have one structure, and no content speaks against pairing them by position."""
+        if [self.source[i].kind for i in left] != [self.target[j].kind for j in right]:
+            return False
+        scores = list(map(self._score, left, right))
+
+        def has_better_partner(k: int) -> bool:
+            # A block that is merely out of date has no better partner nearby; a shifted one has.
+            return any(
+                max(self._score(left[k], right[near]), self._score(left[near], right[k]))
+                > max(PLAIN, scores[near] + SURE_MARGIN, scores[k] + SURE_MARGIN)
+                for near in range(max(0, k - NEARBY), min(len(left), k + NEARBY + 1))
+                if scores[near] < FIRM or scores[k] < POOR
             )
-    return pairs
+
+        return not any(value < -5 or has_better_partner(k) for k, value in enumerate(scores) if value < PLAIN)
 
 
 def block_score(source: Block, target: Block, language: Language) -> float:
@@ -82,7 +164,7 @@ def block_score(source: Block, target: Block, language: Language) -> float:
     if source.key == target.key or source.kind in ("open", "close"):
         return 3.5
     value = 1.5 if shape(source) == shape(target) else 0.9
-    return value + _content_score(source.body, target.body, language)
+    return value + content_score(source.body, target.body, language)
 
 
 def shape(block: Block) -> tuple[str, int, int, bool]:
@@ -90,32 +172,21 @@ def shape(block: Block) -> tuple[str, int, int, bool]:
     return block.kind, block.depth, marks.count("#"), bool(marks)
 
 
-def _in_step(
-    source: Sequence[Block], target: Sequence[Block], left: range, right: range, score: Callable[[int, int], float]
-) -> bool:
-    """Whether the two have one structure, and no content speaks against pairing them by position."""
-    if len(left) != len(right) or any(source[i].kind != target[j].kind for i, j in zip(left, right, strict=True)):
-        return False
-    doubtful = [k for k in range(len(left)) if score(left[k], right[k]) < 0.6]
-    # A block that is merely out of date has no better partner nearby; a shifted one has.
-    return not any(
-        score(left[k], right[k]) < -5
-        or any(
-            max(score(left[k], right[near]), score(left[near], right[k])) > max(STRONG, score(left[near], right[near]))
-            for near in range(max(0, k - 8), min(len(left), k + 9))
-        )
-        for k in doubtful
-    )
-
-
-def _content_score(source: str, target: str, language: Language) -> float:
-    zh, en = (_traits(source), _traits(target)) if language == "zh" else (_traits(target), _traits(source))
+def content_score(source: str, target: str, language: Language) -> float:
+    """What lengths, names and words say of two texts: above 0 they speak for a pair, and below 0 against it."""
+    chinese, english = (source, target) if language == "zh" else (target, source)
+    zh, en = _traits(chinese), _traits(english)
     value = -1.3 * max(0.0, abs(zh.log_length - en.log_length) - 0.15)
     # Latin text in a Chinese block is carried into English nearly always; the other way, only literals are.
     if evidence := len(zh.names) + len(en.literals):
         agreeing = len(zh.names & en.names) + len(en.literals & zh.names)
         value += min(2.0, 0.7 + 0.3 * evidence) * (2 * agreeing / evidence - 1)
-    return value
+    return value if chinese.isascii() else value + _words_score(chinese, english)
+
+
+def _words_score(chinese: str, english: str) -> float:
+    shared = overlap(chinese, english)
+    return 2.4 * (shared.share - NEUTRAL_SHARE) * shared.words / (shared.words + 2)
 
 
 @lru_cache(maxsize=50_000)

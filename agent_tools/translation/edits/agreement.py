@@ -1,0 +1,129 @@
+"""The second witness: whether the words bear out a pairing that history and place suggest."""
+
+from agent_tools.glossary.glosses import overlap
+from agent_tools.markdown.blocks import IN_CODE, Block
+from agent_tools.translation.provenance.alignment import POOR, block_score, content_score
+from agent_tools.translation.provenance.ledger import Entry, Ledger
+from agent_tools.translation.tokens import Language, wording
+
+SPLIT = "it changed, and the two pages seem to divide this text into paragraphs differently"
+MISPAIRED = "the source changed here, and the translation's words seem to belong to another block"
+UNCONFIRMED = "its source seems to be deleted, but their words do not match; delete it if that is right"
+SAYS_MORE = "its source was deleted, but it says more than the source did; delete what no longer holds"
+
+# How many entries to each side may hold a block's real partner.
+_REACH = 30
+# Another pairing is believed if it scores this much more.
+_BETTER = 0.25
+# With this many words, a translation shares at least `_LEAST_SHARE` of them with its source, 998 times in 1,000.
+_ENOUGH_WORDS, _LEAST_SHARE = 8, 0.25
+_MANY_OWN_WORDS = 5
+
+
+class Agreement:
+    """Each method takes the index of an entry that has an origin and a target, and returns a doubt or ''."""
+
+    def __init__(self, ledger: Ledger, language: Language) -> None:
+        self.ledger, self.language = ledger, language
+
+    def against_editing(self, k: int) -> str:
+        origin, target = self._sides(k)
+        if origin.key == target.key or not origin.body or not wording(origin, self.language):
+            return ""
+        rivals = self.ledger[max(0, k - _REACH) : k + _REACH]
+        own = block_score(origin, target, self.language)
+        return MISPAIRED * any(self._gain(origin, target, rival) > own + _BETTER for rival in rivals)
+
+    def against_rewording(self, k: int) -> str:
+        return SPLIT if self._is_split_differently(k) else self.against_editing(k)
+
+    def against_moving(self, k: int) -> str:
+        return self.against_editing(k) or MISPAIRED * self._is_contradicted(k)
+
+    def against_deleting(self, k: int) -> str:
+        if doubt := self.against_rewording(k):
+            return doubt
+        if self._is_contradicted(k) or not (self._is_confirmed(k) or self._is_hemmed_in(k)):
+            return UNCONFIRMED
+        return SAYS_MORE * self._says_more(k)
+
+    def _sides(self, k: int) -> tuple[Block, Block]:
+        origin, target = self.ledger[k][:2]
+        assert origin and target
+        return origin, target
+
+    def _texts(self, k: int) -> tuple[str, str]:
+        origin, target = self._sides(k)
+        return (origin.body, target.body) if self.language == "zh" else (target.body, origin.body)
+
+    def _gain(self, origin: Block, target: Block, rival: Entry) -> float:
+        """What the pair's score would come to if it traded partners with `rival`."""
+        theirs = block_score(rival.origin, target, self.language) if rival.origin else 0
+        ours = block_score(origin, rival.target, self.language) if rival.target else 0
+        if rival.origin and rival.target:
+            held = block_score(rival.origin, rival.target, self.language)
+            # Three blocks may have changed places, so one side of the trade may be poor.
+            plainly = min(max(theirs, ours), max(theirs, ours) - held + block_score(origin, target, self.language))
+            return max(theirs + ours - held, plainly - _BETTER)
+        return max(theirs, ours) - _BETTER
+
+    def _is_confirmed(self, k: int) -> bool:
+        origin, target = self._sides(k)
+        if origin.key == target.key or origin.kind in ("open", "close"):
+            return True
+        return content_score(origin.body, target.body, self.language) > 0 or overlap(*self._texts(k)).share >= 0.5
+
+    def _is_contradicted(self, k: int) -> bool:
+        shared = overlap(*self._texts(k))
+        is_long = shared.chinese * 2 >= _ENOUGH_WORDS and shared.words >= _ENOUGH_WORDS
+        return is_long and shared.share < _LEAST_SHARE and not self._is_confirmed(k)
+
+    def _is_hemmed_in(self, k: int) -> bool:
+        """A block too short to speak for itself is known by its neighbours, if none of them could be it."""
+        kind = self._sides(k)[1].kind
+        for near in (k - 1, k + 1):
+            entry = self.ledger[near] if 0 <= near < len(self.ledger) else Entry(None, None)
+            block = entry.target or entry.origin
+            if block and block.kind == kind and not (entry.origin and entry.target and self._is_confirmed(near)):
+                return False
+        return True
+
+    def _says_more(self, k: int) -> bool:
+        """Whether the translators added a sentence of their own to it."""
+        origin, target = self._sides(k)
+        if self.language != "zh" or origin.kind in IN_CODE:
+            return False
+        shared = overlap(origin.body, target.body)
+        own_words = shared.english - shared.english_found
+        return own_words >= _MANY_OWN_WORDS and shared.english > 2 * shared.chinese + 1
+
+    def _is_split_differently(self, k: int) -> bool:
+        """Whether one side makes two paragraphs of what the other has as this one."""
+        origin, target = self._sides(k)
+        if origin.kind != "paragraph":
+            return False
+        alone = block_score(origin, target, self.language)
+        for beside in self.ledger[max(k - 1, 0) : k + 2]:
+            extra = beside.origin or beside.target
+            if extra and extra.kind == "paragraph" and not (beside.origin and beside.target):
+                sides = (_joined(origin, extra), target) if beside.origin else (origin, _joined(target, extra))
+                if block_score(*sides, self.language) > alone + 0.1 or self._explains_more(k, *sides):
+                    return True
+        return False
+
+    def _explains_more(self, k: int, origin: Block, target: Block) -> bool:
+        """Whether, with its neighbour joined to one side, far more of the other side's words are found."""
+        alone = overlap(*self._texts(k))
+        joined = overlap(*((origin.body, target.body) if self.language == "zh" else (target.body, origin.body)))
+        if joined.chinese == alone.chinese:
+            return joined.chinese_found - alone.chinese_found > alone.chinese / 3
+        return joined.english_found - alone.english_found > alone.english / 3
+
+    def may_be_elsewhere(self, origin: Block) -> bool:
+        """Whether a block that only the translation seems to have could render this one after all."""
+        strays = (entry.target for entry in self.ledger if entry.target and not entry.origin)
+        return origin.kind not in IN_CODE and any(block_score(origin, stray, self.language) > POOR for stray in strays)
+
+
+def _joined(block: Block, other: Block) -> Block:
+    return block._replace(body=f"{block.body} {other.body}", key=block.key + other.key)
