@@ -2,7 +2,7 @@
 
 from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.provenance.alignment import POOR, block_score, content_score
+from agent_tools.translation.provenance.alignment import block_score, content_score
 from agent_tools.translation.provenance.ledger import Entry, Ledger
 from agent_tools.translation.tokens import Language, wording
 
@@ -122,7 +122,7 @@ class Agreement:
     def may_be_elsewhere(self, origin: Block) -> bool:
         """Whether a block that only the translation seems to have could render this one after all."""
         strays = (entry.target for entry in self.ledger if entry.target and not entry.origin)
-        return origin.kind not in IN_CODE and any(block_score(origin, stray, self.language) > POOR for stray in strays)
+        return origin.kind not in IN_CODE and any(block_score(origin, stray, self.language) > 0 for stray in strays)
 
 
 def _joined(block: Block, other: Block) -> Block:

@@ -77,9 +77,7 @@ class _Step:
             if left and right:
                 self._align_gap(left, right, fresh, hinted)
         self._keep_edited_leftovers(fresh)
-        strays = [j for j in range(len(self.target)) if j not in self.origins]
-        for i, j in pair_strays(self.source, self.target, self.pairs, strays, self.revision.language).items():
-            self._link(i, j, self._origin_of_old_block(i, j))
+        self._link_strays(fresh)
         if self.revision.checked:
             self._accept_checked()
         ordered = len(in_order(sorted(self.pairs.items()))) == len(self.pairs)
@@ -285,6 +283,14 @@ class _Step:
         for j, i in self.heir.items():
             if j in self.ancestor and i not in self.pairs:
                 self.unowed.setdefault(i, Entry(self.source[i], None))
+
+    def _link_strays(self, fresh: set[int]) -> None:
+        strays, language = [j for j in range(len(self.target)) if j not in self.origins], self.revision.language
+        for i, j in pair_strays(self.source, self.target, self.pairs, strays, language).items():
+            if j in fresh:
+                self._link(i, j, self.source[i])
+            elif block_score(self.source[i], self.target[j], language) >= STRONG:
+                self._link(i, j, self._origin_of_old_block(i, j))
 
     def _accept_checked(self) -> None:
         for i, j in self.pairs.items():

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.provenance.alignment import STRONG, block_score, plain_pairs
+from agent_tools.translation.provenance.alignment import block_score, plain_pairs
 from agent_tools.translation.provenance.block_diff import SHORTEST_MOVED_LINE
 from agent_tools.translation.provenance.sequences import units
 from agent_tools.translation.tokens import Language
@@ -22,8 +22,7 @@ def pair_strays(
         [j for j in strays if target[j].kind not in IN_CODE],
         lambda i, j: block_score(source[i], target[j], language),
     )
-    sure = {i: j for i, j in found.items() if block_score(source[i], target[j], language) >= STRONG}
-    return sure | dict(_equal_lines(source, target, pairs, set(strays)))
+    return found | dict(_equal_lines(source, target, pairs, set(strays)))
 
 
 def _equal_lines(
