@@ -180,16 +180,13 @@ class _Planner:
     def _has_strays(self, neighbours: list[int]) -> bool:
         return any(not self.ledger[k].origin for k in neighbours)
 
-    def _may_have_translation(self, origin: Block, neighbours: list[int]) -> bool:
-        return self._has_strays(neighbours) or self.agreement.may_be_elsewhere(origin)
-
     def _trailing_slots(self, neighbours: list[int]) -> list[Slot]:
         slots = []
         for k in neighbours:
             origin, target = self.ledger[k][:2]
             if target:
                 slots.append(self._update(k) if k in self.heir else self._without_source(k))
-            elif origin and k not in self.heir and self._may_have_translation(origin, neighbours):
+            elif origin and k not in self.heir and self._has_strays(neighbours):
                 review = f"a source block was deleted, and its translation is not known: {origin.body[:40]}"
                 slots.append(Slot(None, origin, None, review=review))
         return slots
@@ -198,7 +195,7 @@ class _Planner:
         slot = Slot(None, self.ledger[k].origin, self.ledger[k].target)
         if slot.origin and slot.target:
             is_edited = self.committed is not None and slot.target.body not in self.committed
-            slot.review = self.agreement.against_deleting(k) or _EDITED_BY_HAND * is_edited
+            slot.review = self.ledger[k].doubt or self.agreement.against_deleting(k) or _EDITED_BY_HAND * is_edited
             slot.remove = not slot.review
         return slot
 
@@ -247,7 +244,7 @@ class _Planner:
             slot.review = entry.doubt
         elif entry.origin and entry.origin.key != block.key:
             reworded = wording(entry.origin, self.language) != wording(block, self.language)
-            if reworded or self._may_have_translation(entry.origin, neighbours):
+            if reworded or self._has_strays(neighbours) or self.agreement.may_be_elsewhere(entry.origin):
                 slot.review = "it changed, and no block of the translation is known to render it"
         return slot
 

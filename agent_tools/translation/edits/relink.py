@@ -51,7 +51,11 @@ class Site:
             pairs = align(source, target, language)
             self._anchors[path] = {name: theirs.get(pairs.get(i, -1)) for i, name in own.items()}
             explicit = [set(html_anchors("\n".join(block.body for block in side))) for side in (source, target)]
-            self._anchors[path] |= dict.fromkeys(explicit[0]) | {name: name for name in explicit[1]}
+            self._anchors[path] |= dict.fromkeys(explicit[0])
+            for i, j in pairs.items():
+                ids = html_anchors(source[i].body), html_anchors(target[j].body)
+                self._anchors[path] |= dict(zip(*ids, strict=True)) if len(ids[0]) == len(ids[1]) == 1 else {}
+            self._anchors[path] |= {name: name for name in explicit[1]}
         known = self._anchors[path]
         return known[anchor] if anchor in known else known.get(anchor.lower(), anchor)
 

@@ -18,13 +18,14 @@ from agent_tools.translation.provenance.edit_classifier import (
 )
 from agent_tools.translation.provenance.ledger import Entry, Ledger, blank, interleave
 from agent_tools.translation.provenance.sequences import gaps, in_order, units
-from agent_tools.translation.provenance.strays import pair_strays
+from agent_tools.translation.provenance.strays import pair_strays, suspects
 from agent_tools.translation.tokens import Language, wording
 
 # What it adds to a pair's score that both blocks descend from blocks that were a pair. Less than one more pair would.
 ANCESTRY_BONUS = 0.7
 
 _PARTLY_TRANSLATED = "only some of the blocks that came with it were translated, and it is not clear which"
+_SUSPECT = "it may translate a block that the source no longer has; delete it if so, or else reword it"
 _DROPPED = "its translation was deleted or joined to another block; restore it, or commit that if it is meant"
 
 
@@ -92,6 +93,8 @@ class _Step:
     def _doubt(self, j: int) -> str:
         """An uncommitted edit may be ours, made for a text of the source that has been edited again since."""
         origin, before = self.origins.get(j), self.ancestor[j].target if j in self.ancestor else None
+        if origin and before and self.ancestor[j].doubt == _SUSPECT and j not in self.heir:
+            return _SUSPECT
         if self.revision.committed or not origin or (before and before.key == self.target[j].key):
             return ""
         old_origin = self.ancestor[j].origin if j in self.ancestor else None
@@ -291,6 +294,12 @@ class _Step:
                 self._link(i, j, self.source[i])
             elif block_score(self.source[i], self.target[j], language) >= STRONG:
                 self._link(i, j, self._origin_of_old_block(i, j))
+        followed = {id(entry) for entry in self.unowed.values()}
+        deleted = [e.origin for e in self.old if e.origin and not e.target and id(e) not in followed]
+        deleted = [block for block in deleted if block.key not in self._source_keys]
+        unedited = [j for j in strays if j not in self.origins and j not in fresh]
+        for j, origin in suspects(deleted, self.target, unedited, language).items():
+            self.origins[j], self.ancestor[j] = origin, self.ancestor[j]._replace(doubt=_SUSPECT)
 
     def _accept_checked(self) -> None:
         for i, j in self.pairs.items():

@@ -28,6 +28,7 @@ LETTERS_PER_CHARACTER = 3.0
 _NAME = re.compile(r"[a-z_][a-z0-9_]*|\d+")
 _LITERAL = re.compile(r"`([^`]+)`|(\d[\d.]*|\b[A-Za-z]+_\w+)", re.ASCII)
 _CODE_SPAN = re.compile(r"`[!-_a-~]+`")
+_COMMENT = re.compile("#|//")
 _NOT_PROSE = re.compile(r"\]\([^)]*\)|<[^<>]*>")
 _LANGUAGE_NAMES = frozenset(("zh", "en", "cn", "md", "readme", "readme_en"))
 
@@ -164,7 +165,14 @@ def block_score(source: Block, target: Block, language: Language) -> float:
     if source.key == target.key or source.kind in ("open", "close"):
         return 3.5
     value = 1.5 if shape(source) == shape(target) else 0.9
-    return value + content_score(source.body, target.body, language)
+    value += content_score(source.body, target.body, language)
+    # Whatever their comments say, two lines with the same code are one line.
+    same_code = (
+        source.kind == "code"
+        and len(code := _COMMENT.split(source.key)[0]) > 4
+        and code == _COMMENT.split(target.key)[0]
+    )
+    return max(value, FIRM) if same_code else value
 
 
 def shape(block: Block) -> tuple[str, int, int, bool]:

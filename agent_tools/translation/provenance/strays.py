@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.provenance.alignment import block_score, plain_pairs
+from agent_tools.translation.provenance.alignment import POOR, block_score, plain_pairs
 from agent_tools.translation.provenance.block_diff import SHORTEST_MOVED_LINE
 from agent_tools.translation.provenance.sequences import units
 from agent_tools.translation.tokens import Language
@@ -23,6 +23,17 @@ def pair_strays(
         lambda i, j: block_score(source[i], target[j], language),
     )
     return found | dict(_equal_lines(source, target, pairs, set(strays)))
+
+
+def suspects(deleted: list[Block], target: Sequence[Block], strays: list[int], language: Language) -> dict[int, Block]:
+    """For source blocks that were deleted with no known translation, the strays that may render them after all."""
+    found: dict[int, Block] = {}
+    for block in deleted:
+        if block.kind not in IN_CODE:
+            scores = [(block_score(block, target[j], language), j) for j in strays if j not in found]
+            if scores and max(scores)[0] > POOR:
+                found[max(scores)[1]] = block
+    return found
 
 
 def _equal_lines(
