@@ -127,6 +127,8 @@ class _Writer:
             return lead
         above = previous.source or previous.target
         assert above
+        if slot.target and not slot.moved and not reshaped:
+            lead = slot.target.lead
         in_one_table = block.kind == "row" and above.kind in ("row", "head")
         in_one_code_block = block.kind in IN_CODE - {"open"} and above.kind in IN_CODE
         in_one_list = block.kind == "paragraph" and shape(block)[3] and above.depth
