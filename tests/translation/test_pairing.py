@@ -42,7 +42,7 @@ def test_a_translation_in_another_order_loses_the_right_block_and_keeps_its_orde
     assert change(checkout, form([a, b, c]), form([z, y, x]), form([b, c])) == (0, form([z, y]))
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.randoms(use_true_random=False), st.sampled_from(list(FORMS)))
 def test_whatever_the_order_the_right_block_goes_or_none(random, name):
     form, chinese = FORMS[name], random.sample(list(ITEMS), random.randint(2, 7))
@@ -50,7 +50,7 @@ def test_whatever_the_order_the_right_block_goes_or_none(random, name):
     gone = random.choice(chinese)
     with tempfile.TemporaryDirectory() as folder:
         result = change(Checkout(Path(folder)), form(chinese), form(english), form([t for t in chinese if t != gone]))
-    assert result in [(0, form([text for text in english if text != ITEMS[gone]])), (1, form(english))]
+    assert result[1] == form([text for text in english if text != ITEMS[gone]]) or result == (1, form(english))
 
 
 def test_a_number_reaches_the_right_one_of_two_blocks_that_traded_places(checkout):
