@@ -20,6 +20,8 @@ class Settings(NamedTuple):
     overrides: list[tuple[Callable[[str], bool], list[str]]]
     hosting: Hosting
     twins: dict[str, str]
+    # Stands for all of the above.
+    key: str
 
     @classmethod
     def of(cls, repo: Repo) -> Self:
@@ -30,6 +32,7 @@ class Settings(NamedTuple):
             [(path_matcher(entry["paths"]), entry["disable"]) for entry in section.get("overrides", [])],
             Hosting(repo, section.get("repository_urls", [])),
             configured_twins(repo),
+            repr((section, configured_twins(repo))),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from agent_tools.checks.checker import Checker, Settings
+from agent_tools.checks.last_check import Findings, updated_findings
 from agent_tools.checks.output import Annotations, Checked, DocFinding, Sarif
 from agent_tools.checks.places import Place, places
 from agent_tools.checks.rules import RULES, Problem, no_such_rule
@@ -11,7 +12,9 @@ from agent_tools.checks.store import Store
 from agent_tools.checks.tree import Tree
 from agent_tools.glossary.glossary import load_glossary
 from agent_tools.markdown.pages import docs_among
+from agent_tools.workspace.cache import digest
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.listing import listing_of
 from agent_tools.workspace.parameters import Marker
 from agent_tools.workspace.repo import Repo
 
@@ -55,9 +58,32 @@ def check(
     settings = Settings.of(repo)
     settings = settings._replace(disabled=frozenset(set(RULES) - wanted) if rule else settings.disabled)
     store = Store(repo, load_glossary(repo))
-    original = checker = Checker(Tree(store, repo.files() if paths else store.list_files()), settings)
+    listing = listing_of(repo)
+    checker = Checker(Tree(store, listing.files), settings)
     pages = [page for page in _chosen(checker.tree, paths) if not settings.excludes(page)]
-    baseline = None
+    if paths or fix or base is not None:
+        report = _check_some(checker, pages, base, fix=fix, dry_run=dry_run)
+    else:
+        report = Checked(_check_all(checker, pages, listing.fingerprint), len(pages), 0, [], False, "")
+    store.save(checker.tree.files)
+    return _REPORTS[format](**vars(report))
+
+
+def _check_all(checker: Checker, pages: list[str], fingerprint: int) -> list[DocFinding]:
+    def check_among(changed: set[str]) -> Findings:
+        problems = checker.problems([page for page in pages if page in changed])
+        return {page: list(_findings(checker, page, found)) for page, found in problems.items()}
+
+    tree, settings = checker.tree, checker.settings
+    # A link to this repository's address is judged by what its branches hold.
+    branches = tree.repo.git("show-ref", "--head", may_fail=True)
+    conditions = digest(str(fingerprint), settings.key, branches, *sorted(settings.disabled))
+    findings = updated_findings(tree.store, tree.pages, conditions, check_among)
+    return [finding for page in sorted(findings) for finding in findings[page]]
+
+
+def _check_some(checker: Checker, pages: list[str], base: str | None, *, fix: bool, dry_run: bool) -> Checked:
+    original, baseline = checker.tree, None
     if base is not None:
         from agent_tools.checks.baseline import Baseline
 
@@ -74,9 +100,8 @@ def check(
     else:
         problems, fixed = find(checker), 0
     findings = [finding for page, found in problems.items() for finding in _findings(checker, page, found)]
-    store.save(checker.tree.files)
-    diff = _write(original.tree, checker.tree.overlay, dry_run=dry_run) if fixed else ""
-    return _REPORTS[format](findings, len(pages), fixed, sorted(checker.tree.overlay), bool(diff) and not dry_run, diff)
+    diff = _write(original, checker.tree.overlay, dry_run=dry_run) if fixed else ""
+    return Checked(findings, len(pages), fixed, sorted(checker.tree.overlay), bool(diff) and not dry_run, diff)
 
 
 def _chosen(tree: Tree, paths: list[str] | None) -> list[str]:

@@ -24,6 +24,11 @@ class Facts(NamedTuple):
     # (rule, start, end) for each stretch in which a comment switches a rule off.
     silences: Sequence[tuple[str, int, int]] = ()
 
+    def outside_view(self) -> str:
+        """All that the findings on other pages depend on."""
+        outline, targets = [heading[2:] for heading in self.headings], [link[3] for link in self.links]
+        return repr((self.readable, self.empty, self.chinese, outline, self.ids, targets))
+
     @property
     def title(self) -> str:
         return HEADING_ID.sub("", self.headings[0][3]).strip() if self.headings else ""

@@ -21,11 +21,12 @@ class LanguageRule:
     def __init__(self, tree: Tree, configured: dict[str, str]) -> None:
         self.tree, self.configured = tree, configured
 
+    def may_be_english(self, page: str) -> bool:
+        return not self.tree.facts(page).chinese or is_named_english(page)
+
     def problems(self, page: str, link: Link) -> Iterator[Problem]:
-        """`link` leads to a Chinese page."""
+        """`link` leads to a Chinese page, from a page that `may_be_english`."""
         start, end, _, path, _, text = link
-        if self.tree.facts(page).chinese and not is_named_english(page):
-            return
         twin = self._twins.get(path, page)
         if twin == page or not (is_named_english(page) or page in self._english) or self.tree.facts(twin).empty:
             return
@@ -35,7 +36,8 @@ class LanguageRule:
         if offers_both or _NAMES_CHINESE.search(text):
             return
         destination, is_whole = self._destination(page, link, twin)
-        is_certain = is_whole and not _may_be_meant(data, line, link) and not is_chinese(self.tree.read(twin))
+        is_translated = not (self.tree.facts(twin).chinese and is_chinese(self.tree.read(twin)))
+        is_certain = is_whole and is_translated and not _may_be_meant(data, line, link)
         message = f"this English page links to Chinese {path}, which has an English twin"
         yield Problem(start, end, "link-language", message, ((start, end, destination),) * is_certain, (destination,))
 

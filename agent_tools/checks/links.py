@@ -51,7 +51,7 @@ class LinkRules:
         elif anchor and facts.readable and anchor not in self.tree.anchors(target):
             yield from self._missing_anchor(page, link, target)
         if is_direct and target != page:
-            if facts.chinese:
+            if facts.chinese and self._language.may_be_english(page):
                 yield from self._language.problems(page, link)
             if text and not anchor and text != facts.title:
                 yield from self._wrong_text(page, link)

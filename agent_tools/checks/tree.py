@@ -56,7 +56,7 @@ class Tree:
 
     @cached_property
     def uses_vitepress(self) -> bool:
-        return any(folder.endswith(".vitepress") for folder in self.contents)
+        return bool(self._sites)
 
     def prepare(self, pages: Iterable[str]) -> None:
         self.store.prepare([page for page in pages if page not in self.overlay])
@@ -123,7 +123,7 @@ class Tree:
 
     @cached_property
     def _sites(self) -> list[str]:
-        return [folder.removesuffix(".vitepress") for folder in self.contents if folder.endswith(".vitepress")]
+        return sorted({path.partition(".vitepress/")[0] for path in self.files if ".vitepress/" in path})
 
     def _out_of_sight(self, path: str) -> str | None:
         """Follows a symbolic link to a folder; trusts a submodule, and what a sparse checkout leaves out."""

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agent_tools.glossary.literals import Literals
 from agent_tools.glossary.prose import Prose
 from agent_tools.glossary.surroundings import around, is_code, is_path, is_quoted
 from agent_tools.glossary.tables import table_terms
@@ -93,6 +92,8 @@ class Glossary:
                 candidates.append(misuse)
         if not candidates:
             return []
+        from agent_tools.glossary.literals import Literals
+
         prose = Prose(data, name)
         literals = Literals(data, name, set(self.terms))
 

@@ -1,14 +1,18 @@
 import json
 import os
 import re
+import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_tools.checks.rules import RULES
 from agent_tools.markdown.guard import outline
+from tests.checkout import Checkout
 
 PROJECT = Path(__file__).parents[2]
 PAGE = "# 标题\n\n运行于AICore。\n\n[a](no.md)\n"
@@ -147,3 +151,29 @@ def test_sarif_rules_have_the_descriptions_that_github_requires(checkout):
     assert rules and all(
         rule[part]["text"] for rule in rules for part in ("shortDescription", "fullDescription", "help")
     )
+
+
+NAMES = st.sampled_from(["a.md", "d/b.md", "d/c.md", "d/c_en.md", "e/f/g.md"])
+LINES = ["# One", "# Two", "# 标题", "Words.", "AICore", "[One](/d/c.md)", "[x](/d/b.md#two)", "[y](/e/f/g.md)"]
+EDITS = st.one_of(
+    st.tuples(NAMES, st.none() | st.lists(st.sampled_from(LINES), max_size=3).map("\n\n".join)),
+    st.tuples(st.sampled_from([".gitignore", ".git/info/exclude"]), st.sampled_from(["", "d/b.md", "*g.md"])),
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(EDITS, min_size=4, max_size=10))
+def test_after_any_edits_a_whole_check_finds_what_a_check_of_the_named_root_does(edits):
+    with (
+        tempfile.TemporaryDirectory() as root,
+        mock.patch("agent_tools.workspace.stamps._is_recent", return_value=False),
+    ):
+        checkout = Checkout(Path(root))
+        checkout.write({"z.md": "[One](d/b.md) [two](d/c.md#two)\n", ".git/info/exclude": ""})
+        for name, text in edits:
+            if text is not None or (checkout.root / name).exists():
+                time.sleep(0.011)  # one step of the file system's clock
+                checkout.write({name: text})
+                found = checkout.json("docs", "check")
+                with mock.patch.dict(os.environ, XDG_CACHE_HOME=os.devnull):
+                    assert found == checkout.json("docs", "check", ".")
