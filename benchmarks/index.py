@@ -17,7 +17,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from agent_tools.index.files import CPP_SUFFIXES
+from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.workspace.repo import Repo
 from benchmarks.timing import CANN_SKILLS, Cost, argument_parser, measure, medians, medians_of, print_ratio, total
 

@@ -14,8 +14,8 @@ from typing import Any
 import yaml
 
 from agent_tools.index import commands
-from agent_tools.index.files import CPP_SUFFIXES
 from agent_tools.index.library import open_index
+from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.workspace.repo import Repo
 
 
@@ -42,7 +42,7 @@ def registered_archs(repo: Repo) -> dict[str, str]:
 
 def architectures(repo: Repo) -> None:
     expected, examples = registered_archs(repo), open_index(repo).examples()
-    right = sum(example.arch == expected[example.name] for example in examples)
+    right = sum(example.only_arch == expected.get(example.name) for example in examples)
     print(f"architectures: {right} of {len(expected)} examples agree with CMake")
 
 

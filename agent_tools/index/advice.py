@@ -8,10 +8,13 @@ from agent_tools.cpp.dtypes import FAMILY_BITS, family_named
 from agent_tools.index.drafting import in_language
 from agent_tools.index.library import Index
 from agent_tools.index.lookup import summarize
-from agent_tools.index.model import Example, Stack, Symbol
+from agent_tools.index.model import Stack, Symbol
 from agent_tools.index.reports import Advice, Recommendation
 from agent_tools.index.scenarios import BLAZE_RECIPES, WORDINGS, Recipe, traits_of
+from agent_tools.project.layouts import BLAZE, BLAZE_HEADERS
+from agent_tools.project.model import Example
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.numbering import number_of
 
 _OTHER_OPERATORS = {"gemv", "conv", "attention", "sparse"}
 _ALTERNATIVES = 2
@@ -56,7 +59,9 @@ def read_scenario(question: str, dtype: str | None, arch: str | None) -> Scenari
 def advise(index: Index, scenario: Scenario, language: str) -> Advice:
     libraries = {symbol.library for symbol in index.symbols()}
     if not libraries & {"CATLASS", "Blaze"}:
-        raise UserError("advice needs a checkout of CATLASS or Blaze, with include/catlass or include/blaze")
+        raise UserError(
+            "advice needs CATLASS or Blaze, and neither is here; name a copy under `libraries` in the settings"
+        )
     found = _from_recipes(index, scenario) if "Blaze" in libraries else []
     found += _from_stacks(index, scenario, language)
     title = ", ".join(filter(None, [" + ".join(sorted(scenario.traits)) or "plain", scenario.dtype, scenario.arch]))
@@ -94,21 +99,21 @@ def _from_stacks(index: Index, scenario: Scenario, language: str) -> list[Recomm
             bool(scenario.dtype) and set(dtypes) != {scenario.dtype},
             None in dtypes,
             len(extra),
-            not example.numbered,
+            number_of(example.name) < 0,
             len(re.findall(r"<\.\.\.>", str(stack.layouts))),
         )
 
     candidates = [
         (example, stack)
-        for example in index.examples(numbered_only=False)
-        for stack in example.stacks
-        if scenario.arch in (None, example.arch)
+        for example in index.examples()
+        for stack in index.stacks(example)
+        if scenario.arch in (None, example.only_arch)
         and scenario.traits <= (traits := traits_of(stack))
         and not (traits - scenario.traits) & _OTHER_OPERATORS
     ]
     best: dict[str, tuple[Example, Stack]] = {}
     for example, stack in sorted(candidates, key=distance):  # ties stay in number order: the plainest came first
-        best.setdefault(example.path, (example, stack))
+        best.setdefault(example.folder, (example, stack))
     return [_proven(index, *pair, scenario, language) for pair in list(best.values())[: 1 + _ALTERNATIVES]]
 
 
@@ -119,16 +124,16 @@ def _proven(index: Index, example: Example, stack: Stack, scenario: Scenario, la
         for symbol in index.table.named(part.name)
         if (symbol.path, symbol.line) == (part.path, part.line)
     ]
-    pages = in_language([*example.docs, *(page for symbol in symbols for page in symbol.docs)], language)
+    pages = in_language([*example.pages, *(page for symbol in symbols for page in symbol.docs)], language)
     found = Recommendation(
         library=stack.library,
-        arch=example.arch,
+        arch=example.only_arch,
         kernel=stack.kernel.name,
         block=stack.blocks[0].name,
         policy=stack.policy.name if stack.policy else None,
         scheduler=stack.scheduler.name if stack.scheduler else None,
         tiling=", ".join(f"{level} {shape}" for level, shape in stack.tiles.items()) or "chosen at run time",
-        example=example.path,
+        example=example.folder,
         stack=summarize(stack),
         includes=sorted({symbol.include for symbol in symbols}),
         pages=pages,
@@ -167,14 +172,14 @@ def _from_recipe(index: Index, recipe: Recipe, scenario: Scenario) -> Recommenda
             notes.append(f"{names[role]} stands where other versions of Blaze have {spellings[0]}")
     if scenario.dtype not in (None, *recipe.dtypes):
         notes.append(f"this stack is meant for {', '.join(recipe.dtypes)}, not {scenario.dtype}")
-    stacks = [stack for example in index.examples(numbered_only=False) for stack in example.stacks]
     needed = {name for role, name in names.items() if role != "tiling"}
-    proofs = [stack for stack in stacks + index.other_stacks() if needed <= {part.name for part in stack.parts}]
+    proofs = [stack for stack in index.stacks() if needed <= {part.name for part in stack.parts}]
     proof = min(proofs, key=lambda stack: scenario.dtype not in _dtypes(stack), default=None)
     if proof is None:
         notes.append("no example or test in this checkout proves the combination")
     named_pages = [page for page in index.pages() if page.rpartition("/")[2] in recipe.pages]
     pages = list(dict.fromkeys([*(page for symbol in symbols for page in symbol.docs), *named_pages]))
+    readme = [blaze.path(BLAZE_HEADERS, "README.md")] if (blaze := index.checkout.library(BLAZE)) else []
     return Recommendation(
         library="Blaze",
         arch="3510",
@@ -186,7 +191,7 @@ def _from_recipe(index: Index, recipe: Recipe, scenario: Scenario) -> Recommenda
         example=proof.path if proof else None,
         stack=summarize(proof) if proof else None,
         includes=sorted({symbol.include for symbol in symbols}),
-        pages=pages or [page for page in ["include/blaze/README.md"] if index.repo.read(page)],
+        pages=pages or [page for page in readme if index.repo.read(page)],
         absent=absent,
         notes=notes,
     )

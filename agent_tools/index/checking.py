@@ -19,6 +19,7 @@ from agent_tools.index.prototypes import (
 )
 from agent_tools.index.samples import Row, Sample, read_page, read_sample
 from agent_tools.markdown.links import resolve
+from agent_tools.project.layouts import HEADERS
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.reports import Finding
 from agent_tools.workspace.text import line_at
@@ -43,7 +44,7 @@ def check(index: Index, typed: list[str]) -> list[Finding]:
     if not index.symbols():
         raise UserError("this repository has no C++ headers under include/ to check pages against")
     known = Known(index)
-    pages = [path for path in known.files if path.endswith(".md")]
+    pages = [path for path in known.own_files if path.endswith(".md")]
     # A module index that is kept elsewhere, such as in a skill, is checked against this checkout.
     outside = [
         name
@@ -93,7 +94,7 @@ class PageCheck:
             differences += [(rule, sample.line + line - 1, message) for rule, line, message in self._sample(sample)]
         for line, text in self.page.inline:
             differences += [("unknown-name", line, message) for _, message in self._names(text)]
-            is_header = text.startswith(("include/", *self.known.library_folders)) and text.endswith((".h", ".hpp"))
+            is_header = text.startswith((f"{HEADERS}/", *self.known.library_folders)) and text.endswith((".h", ".hpp"))
             if is_header and self._is_dead_path(text):
                 differences.append(("dead-row" if line in rows else "missing-include", line, f"{text} does not exist"))
         for row in self.page.rows:
@@ -113,7 +114,9 @@ class PageCheck:
                 yield "missing-include", line, f"the code location {location} does not exist{self._moved(location)}"
 
     def _moved(self, header: str) -> str:
-        found = [path for path in self.known.ending_in(posixpath.basename(header)) if path.startswith("include/")]
+        found = [
+            path for path in self.known.ending_in(posixpath.basename(header)) if self.known.checkout.header_name(path)
+        ]
         return f"; there is {found[0]}" if len(found) == 1 else ""
 
     def _sample(self, sample: Sample) -> Iterator[Difference]:
@@ -124,7 +127,7 @@ class PageCheck:
             target = include.target
             in_library = "/" in target and target.partition("/")[0] in self.known.library_folders
             if in_library and not self.known.ending_in(target) and not _PLACEHOLDER.search(target):
-                yield "missing-include", include.line, f"include/{target} does not exist{self._moved(target)}"
+                yield "missing-include", include.line, f"{HEADERS}/{target} does not exist{self._moved(target)}"
         text = source.code.decode(errors="replace")
         for offset, message in self._names(text):
             yield "unknown-name", text.count("\n", 0, offset) + 1, message

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Include, Source
 from agent_tools.cpp.reader import read_source
 from agent_tools.cpp.templates.aliases import Aliases, substitute, template_bindings
-from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS, HEADER_SUFFIXES
-from agent_tools.project.cmake.syntax import parse
+from agent_tools.markdown import links
+from agent_tools.project.checkout import Checkout
 
 _NAME_BYTES = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte in b"_:" else 32 for byte in range(256))
 _USING_NAMESPACE = re.compile(rb"namespace\s+([\w:]+)\s*[;{]")
@@ -20,7 +18,6 @@ _DECLARED_NAME = re.compile(rb"using (\w+) =")
 _HEADING = re.compile(r"^#{1,4} +(.*)", re.M)
 _TAG_OR_ESCAPE = re.compile(r"<a [^>]*>|</a>|\{[^}]*\}|[\\`*]")
 _CODE_LOCATION = re.compile(r"^.{0,12}?(?:代码位置|code location).*", re.M | re.I)
-_LINK_TARGET = re.compile(r"\]\(<?([^)#>]+)")
 _DEFINED_TYPE = re.compile(r"^(?:template *<.*> *)?(?:struct|class) +(\w+)", re.M)
 _COMPOUND_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2}\w*", re.A)
 
@@ -46,44 +43,27 @@ class PageFacts:
     sections: tuple[str, ...]  # headings that are one name
 
 
-@dataclass(slots=True)
-class BuildFacts:
-    lists: dict[str, list[str]]  # the variables that a CMake file sets
+Facts = CodeFacts | PageFacts
 
 
-Facts = CodeFacts | PageFacts | BuildFacts
-
-
-def _lists_in(script: bytes) -> dict[str, list[str]]:
-    """All that a CMake file puts into each variable, under any condition."""
-    lists: dict[str, list[str]] = {}
-    for command in parse(script):
-        match command.name, command.words:
-            case ("set", [name, *items]) | ("list", ["APPEND", name, *items]):
-                lists.setdefault(name, []).extend(items)
-    return lists
-
-
-def is_library_header(path: str) -> bool:
-    return path.startswith("include/") and path.endswith(HEADER_SUFFIXES)
-
-
-def facts_of(path: str, data: bytes) -> Facts:
+def facts_of(checkout: Checkout, path: str, data: bytes) -> Facts:
     if path.endswith(".md"):
         return page_facts(path, data.decode("utf-8-sig", errors="replace"))
-    if not path.endswith(CPP_SUFFIXES):
-        return BuildFacts(_lists_in(data))
-    if is_library_header(path):
+    if checkout.header_name(path):
         source = read_source(data, bodies=False)
         facts = _names(source.code)
         facts.declarations, facts.includes = source.declarations, source.includes
         facts.broken_lines = tuple(sorted({source.line(span.start) for span in source.broken}))
-    elif b"Blaze::" in data or (path.startswith(EXAMPLE_FOLDERS) and b"atlass" in data):
-        source = read_source(data)
-        facts = _names(source.code)
-        facts.includes, facts.types = source.includes, _instances(source)
-    else:
-        facts = _names(code_only(data)[0])
+        return facts
+    if b"Blaze::" in data or (b"atlass" in data and checkout.may_be_example(path)):
+        return user_facts(read_source(data))
+    return _names(code_only(data)[0])
+
+
+def user_facts(source: Source) -> CodeFacts:
+    """Of a file that may put a kernel together."""
+    facts = _names(source.code)
+    facts.includes, facts.types = source.includes, _instances(source)
     return facts
 
 
@@ -111,12 +91,9 @@ def _instances(source: Source) -> tuple[tuple[int, str], ...]:
 
 def page_facts(path: str, text: str) -> PageFacts:
     headings = [_TAG_OR_ESCAPE.sub("", heading).strip() for heading in _HEADING.findall(text)]
-    folder = posixpath.dirname(path)
-    locations = [
-        posixpath.normpath(posixpath.join(folder, unquote(target))).lstrip("/")
-        for line in _CODE_LOCATION.findall(text[:3000])
-        for target in _LINK_TARGET.findall(line)
-    ]
+    lines = [line.strip().encode() for line in _CODE_LOCATION.findall(text[:3000])]
+    written = (line[start:end].decode() for line in lines for start, end in links.inline_destinations(line, path))
+    locations = [target.path for link in written if (target := links.resolve(path, link)) and target.path != path]
     subjects = re.findall(r"[A-Za-z_]\w*", " ".join(headings), re.A) + _DEFINED_TYPE.findall(text) if locations else []
     sections = tuple(heading for heading in headings[1:] if _COMPOUND_NAME.fullmatch(heading))
     return PageFacts(headings[0] if headings else "", tuple(locations), frozenset(subjects), sections)

@@ -7,16 +7,17 @@ import stat
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.settings import SETTINGS_FILE
 from agent_tools.workspace.stamps import Stamp, settled_stamps, stamps
 
-HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".cuh", ".inc")
-CPP_SUFFIXES = (*HEADER_SUFFIXES, ".cpp", ".cc", ".cxx", ".c", ".asc", ".cce")
-EXAMPLE_FOLDERS = ("examples/", "experimental/")
+if TYPE_CHECKING:
+    from agent_tools.project.checkout import Checkout
+
 LARGEST_FILE = 8 * 2**20
-_UNDECODED = frozenset(map(chr, range(0xDC80, 0xDD00)))
+_UNDECODED = frozenset(map(chr, range(0xDC80, 0xDD00)))  # a name that is not UTF-8 cannot be stored
 
 
 class Snapshot(NamedTuple):
@@ -24,6 +25,7 @@ class Snapshot(NamedTuple):
 
     files: dict[str, Stamp]
     folders: dict[str, Stamp]
+    libraries: list[str]
 
     def summary(self) -> tuple[bytes, int]:
         """All that `is_current` needs, in a form that loads at once."""
@@ -35,10 +37,13 @@ def is_current(root: Path, paths: bytes, fingerprint: int) -> bool:
     return hash(tuple(stamps(root, paths.split(b"\0")))) == fingerprint
 
 
-def take_snapshot(repo: Repo, is_wanted: Callable[[str], bool], left_out: tuple[str, ...]) -> Snapshot:
-    """Tracked and untracked files, but no ignored ones, and none in the folders that are `left_out`."""
+def take_snapshot(repo: Repo, checkout: Checkout, is_wanted: Callable[[str], bool], private_too: bool) -> Snapshot:
+    """Tracked and untracked files, and those of the libraries, but no ignored ones."""
     root, started = repo.root, time.time_ns()
-    listed = [path for path in _list_files(repo, "--cached", "--others") if not path.startswith(left_out)]
+    private = (folder for library in checkout.libraries for folder in library.paths(*library.layout.private))
+    left_out = () if private_too else tuple(f"{folder}/" for folder in private)
+    everything = checkout.with_libraries(_list_files(repo, "--cached", "--others"))
+    listed = [path for path in everything if not path.startswith(left_out) and not _UNDECODED.intersection(path)]
     folders = {""}
     for path in listed:
         while (path := path.rpartition("/")[0]) not in folders:
@@ -47,14 +52,17 @@ def take_snapshot(repo: Repo, is_wanted: Callable[[str], bool], left_out: tuple[
         if untracked.endswith("/"):
             folders.update(os.path.relpath(folder, root) for folder, _, _ in os.walk(root / untracked))
     files = sorted({path for path in listed if is_wanted(path)})
-    watched = sorted(folders) + [path for path in listed if path.endswith(".gitignore")]
-
-    return Snapshot(settled_stamps(root, files, started), settled_stamps(root, watched, started))
+    # git lists a submodule as a file, even while it is empty.
+    submodules = [path for path in listed if "." not in path.rpartition("/")[2] and (root / path).is_dir()]
+    watched = sorted({*folders, *submodules}) + [
+        path for path in listed if path.endswith((".gitignore", SETTINGS_FILE))
+    ]
+    roots = [f"{library.layout.name} {library.root}" for library in checkout.libraries]
+    return Snapshot(settled_stamps(root, files, started), settled_stamps(root, watched, started), roots)
 
 
 def _list_files(repo: Repo, *options: str) -> list[str]:
-    paths = repo.git("ls-files", "-z", "--exclude-standard", *options).split("\0")[:-1]
-    return [path for path in paths if not _UNDECODED.intersection(path)]  # a name that is not UTF-8 cannot be stored
+    return repo.git("ls-files", "-z", "--exclude-standard", *options).split("\0")[:-1]
 
 
 def read_file(root: Path, path: str) -> bytes | None:

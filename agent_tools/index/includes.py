@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from agent_tools.cpp.architectures import ARCHS, arch_named
 from agent_tools.cpp.model import Include
-
-
-def resolve_include(includer: str, target: str, known: Collection[str]) -> str | None:
-    """The file among `known` that an `#include` in `includer` means."""
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), target))
-    return next((path for path in (beside, f"include/{target}", target) if path in known), None)
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.includes import resolve
+from agent_tools.project.layouts import HEADERS
 
 
 class IncludeGraph:
-    def __init__(self, includes: Mapping[str, tuple[Include, ...]], headers: Collection[str]) -> None:
+    def __init__(
+        self, includes: Mapping[str, tuple[Include, ...]], headers: Collection[str], checkout: Checkout
+    ) -> None:
+        self.checkout = checkout
+        folders, known = [*(library.path(HEADERS) for library in checkout.libraries), "."], headers.__contains__
         self.included: dict[str, dict[str, set[str]]] = defaultdict(dict)
         self.includers: dict[str, dict[str, set[str]]] = defaultdict(dict)
         for path, lines in includes.items():
             for include in lines:
-                if target := resolve_include(path, include.target, headers):
+                if target := resolve(path, include.target, folders, known):
                     self.included[path].setdefault(target, set()).update(include.archs)
                     if path in headers:
                         self.includers[target][path] = self.included[path][target]
@@ -62,8 +62,7 @@ class IncludeGraph:
                 archs[header] = open_on
         return {header: tuple(sorted(found)) for header, found in archs.items()}
 
-    @staticmethod
-    def _by_folder(header: str) -> set[str]:
-        if header.startswith("include/blaze/"):  # built on the Tensor API, which only Ascend 950 has
-            return {"3510"}
-        return {arch for folder in header.split("/")[:-1] if (arch := arch_named(folder))} or set(ARCHS)
+    def _by_folder(self, header: str) -> set[str]:
+        layout, folders = self.checkout.owner(header).layout, (self.checkout.header_name(header) or "").split("/")[:-1]
+        named = {arch for folder in folders if (arch := arch_named(folder))}
+        return named or set(layout.archs if folders and folders[0] in layout.header_folders else ARCHS)

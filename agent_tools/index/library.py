@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import posixpath
 import sqlite3
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from agent_tools.index.files import CPP_SUFFIXES, EXAMPLE_FOLDERS
-from agent_tools.index.model import Example, Stack, Symbol, is_named, label_key
+from agent_tools.index.model import Stack, Symbol, is_named, label_key
 from agent_tools.index.store import Changed, Contents, Store
+from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.workspace.cache import pack, unpack
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from agent_tools.index.symbols import SymbolTable
+    from agent_tools.project.checkout import Checkout
+    from agent_tools.project.model import Example
+
+_READ = (*CPP_SUFFIXES, ".md")
 
 
 def open_index(repo: Repo) -> Index:
@@ -53,36 +59,37 @@ class Index:
     def symbols(self) -> list[Symbol]:
         return self.table.symbols
 
-    def examples(self, *, numbered_only: bool = True) -> list[Example]:
-        """The numbered examples in order; or also experimental ones and other folders with a CMake file."""
-        everything: list[Example] = self._part("examples")
-        return [example for example in everything if example.numbered or not numbered_only]
+    @cached_property
+    def checkout(self) -> Checkout:
+        from agent_tools.project.checkout import Checkout
+
+        return Checkout(Tree(self.repo.root))
+
+    def examples(self) -> list[Example]:
+        """The checkout's own first, then those of the libraries in it. Their `files` are only C++ and Markdown."""
+        examples: list[Example] = self._part("examples")
+        return examples
 
     def find_example(self, typed: str) -> Example | None:
-        """By folder name, path, number, or name without the number."""
-        wanted = typed.strip("/").removeprefix("./")
-        examples = self.examples(numbered_only=False)
-        for example in examples:
-            if wanted in (example.name, example.path):
-                return example
-        for example in examples:
-            number, _, rest = example.name.partition("_")
-            if example.numbered and (wanted == rest or wanted.lstrip("0") == number.lstrip("0")) and wanted:
-                return example
-        return None
+        from agent_tools.project.model import folders_named
+
+        examples, wanted = {example.folder: example for example in self.examples()}, posixpath.normpath(typed)
+        exact = [folder for folder, example in examples.items() if wanted in (folder, example.name)]
+        built = (folder for folder, one in examples.items() if wanted in (part.name for part in one.executables))
+        return examples.get(next(iter(exact or folders_named(examples, wanted) or built), ""))
 
     def example(self, typed: str) -> Example:
         if found := self.find_example(typed):
             return found
-        near = near_names(typed, [example.name for example in self.examples(numbered_only=False)])
-        raise UserError(
-            f"no example '{typed}' here; " + (f"did you mean {', '.join(near)}?" if near else "see examples/")
-        )
+        near = near_names(typed, [example.name for example in self.examples()])
+        hint = f"did you mean {', '.join(near)}?" if near else "name a folder whose CMake file builds a kernel"
+        raise UserError(f"no example '{typed}' here; {hint}")
 
-    def other_stacks(self) -> list[Stack]:
-        """Kernels put together outside the examples, as Blaze's are in tests."""
-        stacks: list[Stack] = self._part("other_stacks")
-        return stacks
+    def stacks(self, example: Example | None = None) -> list[Stack]:
+        """The kernels that an example puts together; or all in the checkout, those of the examples first."""
+        stacks: dict[str, list[Stack]] = self._part("stacks")
+        folders = [example.folder] if example else [*(one.folder for one in self.examples()), ""]
+        return [stack for folder in folders for stack in stacks.get(folder, ())]
 
     def includes(self) -> dict[str, list[str]]:
         """For each header and example source, the library headers that it includes directly, on any architecture."""
@@ -118,23 +125,29 @@ def near_names(typed: str, names: list[str], limit: int = 5) -> list[str]:
     return [str(name) for _, _, name in found]
 
 
-def _update(database: sqlite3.Connection, changed: Changed) -> None:
-    from agent_tools.index.facts import CodeFacts, facts_of, is_library_header
+def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) -> None:
+    from agent_tools.index.facts import CodeFacts, facts_of
     from agent_tools.index.linking import link
 
     database.executemany("DELETE FROM facts WHERE path = ?", [(path,) for path in changed])
     facts = {path: unpack(blob) for path, blob in database.execute("SELECT path, facts FROM facts")}
-    fresh = {path: facts_of(path, data) for path, data in changed.items() if data is not None}
+    fresh = {
+        path: facts_of(checkout, path, data)
+        for path, data in changed.items()
+        if data is not None and path.endswith(_READ)
+    }
     database.executemany("INSERT INTO facts VALUES (?, ?)", [(path, pack(found)) for path, found in fresh.items()])
     facts = dict(sorted((facts | fresh).items()))
-    linked = link(facts)
+    linked = link(checkout, facts)
     groups = defaultdict(list)
     for symbol in linked.table.symbols:
         groups[symbol.name].append(symbol)
-    headers = {path: found for path, found in facts.items() if isinstance(found, CodeFacts) and is_library_header(path)}
+    headers = {
+        path: found for path, found in facts.items() if isinstance(found, CodeFacts) and checkout.header_name(path)
+    }
     parts = {
         "examples": linked.examples,
-        "other_stacks": linked.other_stacks,
+        "stacks": linked.stacks,
         "pages": linked.pages,
         "includes": linked.includes,
         "broken": {path: found.broken_lines for path, found in headers.items() if found.broken_lines},
@@ -147,15 +160,9 @@ def _update(database: sqlite3.Connection, changed: Changed) -> None:
         database.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(key, pack(values[key])) for key in values])
 
 
-def _is_wanted(path: str) -> bool:
-    if path.endswith("CMakeLists.txt"):
-        return path.startswith(EXAMPLE_FOLDERS)
-    return path.endswith((*CPP_SUFFIXES, ".md"))
-
-
 _CONTENTS = Contents(
     name="code",
-    is_wanted=_is_wanted,
+    is_wanted=lambda path: path.endswith((*_READ, "CMakeLists.txt", ".cmake")),
     tables=(
         "TABLE facts (path PRIMARY KEY, facts)",
         "TABLE symbols (name PRIMARY KEY, symbols)",
@@ -163,5 +170,5 @@ _CONTENTS = Contents(
         "TABLE parts (name PRIMARY KEY, value)",
     ),
     update=_update,
-    left_out=("impl/",),  # Ascend C's is large, and holds neither public symbols nor their users
+    private_too=False,
 )

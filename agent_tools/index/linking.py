@@ -5,54 +5,53 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from agent_tools.cpp.architectures import ARCHS, arch_named
+from agent_tools.cpp.architectures import ARCHS
 from agent_tools.cpp.model import CLASS_KINDS
-from agent_tools.index.facts import BuildFacts, CodeFacts, Facts, PageFacts, is_library_header
-from agent_tools.index.files import EXAMPLE_FOLDERS
+from agent_tools.index.facts import CodeFacts, Facts, PageFacts
 from agent_tools.index.includes import IncludeGraph
-from agent_tools.index.model import Example, Stack, Symbol, label_key
+from agent_tools.index.model import Stack, Symbol, label_key
 from agent_tools.index.stacks import StackReader
 from agent_tools.index.symbols import SymbolTable, build_table
-from agent_tools.workspace.numbering import number_of
-
-_NUMBERED = re.compile(r"examples/\d+_[^/]*")
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.examples import find_examples
+from agent_tools.project.layouts import DOCS
+from agent_tools.project.model import Example
 
 
 class Linked(NamedTuple):
     table: SymbolTable
     examples: list[Example]
-    other_stacks: list[Stack]  # those outside the examples, such as Blaze's in tests
+    stacks: dict[str, list[Stack]]  # by example's folder; under "" the others, such as Blaze's in tests
     pages: dict[str, list[tuple[str, int]]]  # the symbols that each page documents, by path and line
     labels: set[tuple[str, str, str, int]]  # other ways to ask for a symbol: the label's key, then name, path, line
     includes: dict[str, list[str]]  # the library headers that each header and example source includes directly
 
 
-def link(facts: Mapping[str, Facts]) -> Linked:
+def link(checkout: Checkout, facts: Mapping[str, Facts]) -> Linked:
     code = {path: found for path, found in facts.items() if isinstance(found, CodeFacts)}
-    headers = {path: found.declarations for path, found in code.items() if is_library_header(path)}
-    graph = IncludeGraph({path: found.includes for path, found in code.items()}, headers)
+    headers = {path: found.declarations for path, found in code.items() if checkout.header_name(path)}
+    graph = IncludeGraph({path: found.includes for path, found in code.items()}, headers, checkout)
     table = build_table(headers, graph)
-    folders = {posixpath.dirname(path) for path, found in facts.items() if isinstance(found, BuildFacts)}
-    homes = {path: home for path in facts if (home := _example_folder(path, folders))}
-    _link_users(table, code, homes)
+    listed = [example for library in checkout.libraries for example in find_examples(checkout, of=library)]
+    # An example inside another comes after it, and takes its own files.
+    homes = {path: one.folder for one in listed for path in one.files if path in facts and path not in headers}
+    _link_users(table, code, homes, headers)
     pages = _link_pages(table, graph, {path: found for path, found in facts.items() if isinstance(found, PageFacts)})
     readers = {path: StackReader(table, path, found) for path, found in code.items() if found.types}
-    contents = defaultdict(list)
-    for path, home in homes.items():
-        contents[home].append(path)
-    registered = _registered_archs(facts.get("examples/CMakeLists.txt"))
-    examples = [_example(home, paths, code, readers, registered) for home, paths in contents.items()]
-    examples.sort(key=_in_number_order)
-    arch_of = {example.path: example.arch for example in examples}
+    examples = {example.folder: _narrowed(example, homes, readers) for example in listed}
+    stacks: dict[str, list[Stack]] = defaultdict(list)
+    for path, reader in readers.items():
+        stacks[homes.get(path, "")] += reader.stacks()
     for symbol in table.symbols:  # a name has a definition for each architecture, and an example uses only one
-        symbol.examples = [home for home in symbol.examples if arch_of[home] in (None, *symbol.compiled_archs)]
-    other_stacks = [stack for path, reader in readers.items() if path not in homes for stack in reader.stacks()]
+        archs = (None, *symbol.compiled_archs)
+        symbol.examples = [home for home in symbol.examples if examples[home].only_arch in archs]
     includes = {path: sorted(targets) for path, targets in graph.included.items() if targets}
-    labels = set(_labels(table, facts))
-    return Linked(table, [example for example in examples if example.sources], other_stacks, pages, labels, includes)
+    with_code = [example for example in examples.values() if example.sources]
+    return Linked(table, with_code, dict(stacks), pages, set(_labels(table, facts)), includes)
 
 
 def _labels(table: SymbolTable, facts: Mapping[str, Facts]) -> Iterator[tuple[str, str, str, int]]:
@@ -70,57 +69,31 @@ def _labels(table: SymbolTable, facts: Mapping[str, Facts]) -> Iterator[tuple[st
             yield label_key(label), symbol.name, symbol.path, symbol.line
 
 
-def _in_number_order(example: Example) -> tuple[bool, int, str]:
-    return not example.numbered, number_of(example.name) if example.numbered else 0, example.path
-
-
-def _example_folder(path: str, build_folders: set[str]) -> str | None:
-    if not path.startswith(EXAMPLE_FOLDERS):
-        return None
-    if (numbered := _NUMBERED.match(path)) and numbered[0] in build_folders:
-        return numbered[0]
-    while "/" in (path := posixpath.dirname(path)):
-        if path in build_folders:
-            return path
-    return None
-
-
-def _registered_archs(build: Facts | None) -> dict[str, str]:
-    """The examples in CMake lists such as `EXAMPLE_ASCEND950`."""
-    lists = build.lists if isinstance(build, BuildFacts) else {}
-    return {item: arch for name, items in lists.items() if (arch := arch_named(name.split("_")[-1])) for item in items}
-
-
-def _example(
-    home: str,
-    paths: list[str],
-    code: Mapping[str, CodeFacts],
-    readers: Mapping[str, StackReader],
-    registered: Mapping[str, str],
-) -> Example:
-    name = posixpath.basename(home)
-    own = [readers[path] for path in paths if path in readers]
-    allowed = set(ARCHS).intersection(*(reader.archs() for reader in own))
-    arch = allowed.pop() if len(allowed) == 1 else registered.get(name)
-    stacks = []
+def _narrowed(example: Example, homes: Mapping[str, str], readers: Mapping[str, StackReader]) -> Example:
+    """With the files that the index has read, and the architecture that its policies allow, if that is only one."""
+    example = replace(example, files=tuple(path for path in example.files if homes.get(path) == example.folder))
+    own = [readers[path] for path in example.files if path in readers]
+    possible = set(ARCHS).intersection(*(reader.archs() for reader in own))
+    allowed = tuple(arch for arch in ARCHS if arch in possible)
+    if len(allowed) == 1:
+        example = replace(example, arch=allowed[0], archs=allowed)
     for reader in own:
-        reader.arch = arch
-        stacks += reader.stacks()
+        reader.arch = example.only_arch
         for symbol in reader.selected():
-            if home not in symbol.examples:
-                symbol.examples.append(home)
-    sources = tuple(path for path in paths if path in code)
-    docs = tuple(path for path in paths if path.endswith(".md"))
-    return Example(name, home, bool(_NUMBERED.fullmatch(home)), arch, sources, docs, tuple(stacks))
+            if example.folder not in symbol.examples:
+                symbol.examples.append(example.folder)
+    return example
 
 
-def _link_users(table: SymbolTable, code: Mapping[str, CodeFacts], homes: Mapping[str, str]) -> None:
+def _link_users(
+    table: SymbolTable, code: Mapping[str, CodeFacts], homes: Mapping[str, str], headers: Container[str]
+) -> None:
     """A name counts for the primary template. Which specialization an example selects is for its stack to say."""
     known = table.by_name.keys()
     meanings: dict[tuple[str, tuple[str, ...]], list[Symbol]] = {}
     for path, facts in code.items():
         is_test = any(folder in ("test", "tests") for folder in path.split("/"))
-        if not (is_test or path in homes or is_library_header(path)):
+        if not (is_test or path in homes or path in headers):
             continue
         names = facts.names.split()
         written = known & names
@@ -151,7 +124,7 @@ def _link_pages(
             headers = [header for location in page.locations for header in _with_variants(location, graph)]
             located = [symbol for header in headers for symbol in by_path[header]]
             symbols = _subjects(page, located)
-        elif path.startswith("docs/"):
+        elif path.startswith(f"{graph.checkout.owner(path).path(DOCS)}/"):
             title = re.sub(r"\s*[(（].*", "", page.title)
             symbols = table.named(title) or table.named(title.replace(" ", ""))
             for section in page.sections if not symbols else ():

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agent_tools.cpp.model import CLASS_KINDS, Declaration
 from agent_tools.index.library import Index, near_names
-from agent_tools.index.model import LAYERS, Example, Part, Stack, Symbol
+from agent_tools.index.model import LAYERS, Part, Stack, Symbol
 from agent_tools.index.reports import (
     Described,
     Listed,
@@ -16,7 +17,11 @@ from agent_tools.index.reports import (
     SymbolList,
     TemplateParameter,
 )
+from agent_tools.project.layouts import HEADERS
 from agent_tools.workspace.errors import UserError
+
+if TYPE_CHECKING:
+    from agent_tools.project.model import Example
 
 _FEW = 4
 _NOISE = re.compile(r"\b(?:CATLASS_(?:HOST_)?DEVICE|__aicore__|__forceinline__|inline) ")
@@ -42,7 +47,7 @@ def resolve_name(index: Index, typed: str, arch: str | None = None) -> list[Symb
 def show(index: Index, typed: str, arch: str | None, full: bool) -> Shown:
     symbols = resolve_name(index, typed, arch)
     if not symbols and (example := index.find_example(typed)):
-        return Shown([], [_shown_example(example)], [], "")
+        return Shown([], [_shown_example(index, example)], [], "")
     symbols = symbols or _members(index, typed, arch)
     if symbols:
         brief = not full and len(symbols) > _FEW
@@ -53,10 +58,10 @@ def show(index: Index, typed: str, arch: str | None, full: bool) -> Shown:
         return Shown(described, [], [], note)
     if arch and resolve_name(index, typed):
         return Shown([], [], [], f"{typed} exists, but not on {arch}.")
-    known = index.names() + [example.name for example in index.examples(numbered_only=False)]
+    known = index.names() + [example.name for example in index.examples()]
     near = near_names(typed.partition("<")[0].rpartition("::")[2], known)
     advice = f"Did you mean {', '.join(near)}?" if near else "Try `cann-skills index search`."
-    return Shown([], [], near, f"Nothing under include/ or examples/ is named {typed}. {advice}")
+    return Shown([], [], near, f"No symbol or example is named {typed}. {advice}")
 
 
 def _members(index: Index, typed: str, arch: str | None) -> list[Symbol]:
@@ -139,14 +144,15 @@ def summarize(stack: Stack) -> StackSummary:
     return StackSummary(stack.path, stack.line, parts, stack.tiles, stack.dtypes, stack.layouts)
 
 
-def _shown_example(example: Example) -> ShownExample:
-    stacks = [summarize(stack) for stack in example.stacks]
-    return ShownExample(example.name, example.path, example.arch, list(example.docs), stacks)
+def _shown_example(index: Index, example: "Example") -> ShownExample:
+    stacks = [summarize(stack) for stack in index.stacks(example)]
+    return ShownExample(example.name, example.folder, example.only_arch, list(example.pages), stacks)
 
 
 def in_layer_order(symbols: list[Symbol]) -> list[Symbol]:
-    def place(symbol: Symbol) -> tuple[bool, str, int]:
-        return symbol.library not in ("CATLASS", "Blaze"), symbol.library, LAYERS.index(symbol.layer)
+    def place(symbol: Symbol) -> tuple[bool, bool, str, int]:
+        is_own = symbol.path.startswith(f"{HEADERS}/")
+        return not is_own, symbol.library not in ("CATLASS", "Blaze"), symbol.library, LAYERS.index(symbol.layer)
 
     return sorted(symbols, key=place)
 

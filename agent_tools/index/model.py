@@ -29,6 +29,7 @@ class Symbol:
     compiled_archs: tuple[str, ...] = ()  # let through by the guards here and on the way from the including headers
     archs: tuple[str, ...] = ()  # those of them that its arguments, policy and `ArchTag` allow
     include: str = ""  # what a user writes between the quotes of `#include`
+    included: str = ""  # the path of that header
     policies: tuple[str, ...] = ()  # that select this specialization
     selects: list[str] = field(default_factory=list)  # of a policy: the specializations, as `Name path:line`
     docs: list[str] = field(default_factory=list)
@@ -47,8 +48,7 @@ class Symbol:
     @property
     def home(self) -> str:
         """Its header, or the header of the same name that stands for the variants of each architecture."""
-        is_variant = self.include.rpartition("/")[2] == self.path.rpartition("/")[2]
-        return f"include/{self.include}" if is_variant else self.path
+        return self.included if self.included.rpartition("/")[2] == self.path.rpartition("/")[2] else self.path
 
     @property
     def line(self) -> int:
@@ -85,14 +85,3 @@ class Stack:
     def parts(self) -> list[Part]:
         listed = (self.device, self.kernel, *self.blocks, self.policy, self.scheduler, *self.epilogues)
         return [part for part in listed if part]
-
-
-@dataclass(slots=True)
-class Example:
-    name: str
-    path: str
-    numbered: bool  # a numbered folder directly in `examples/`
-    arch: str | None
-    sources: tuple[str, ...]
-    docs: tuple[str, ...]
-    stacks: tuple[Stack, ...]

@@ -10,6 +10,7 @@ from agent_tools.index.library import Index
 from agent_tools.index.lookup import in_layer_order, resolve_name, show
 from agent_tools.index.model import Symbol, is_named
 from agent_tools.index.reports import Drafted
+from agent_tools.project.layouts import BLAZE, BLAZE_HEADERS, CATLASS, PLAIN
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.errors import UserError
 
@@ -76,7 +77,8 @@ def _convention(index: Index, language: str, symbol: Symbol) -> Convention:
     votes: dict[tuple[str, str], list[str]] = {}
     for page, places in index.pages().items():
         ours, theirs = page.split("/")[:-1], places[0][0].split("/")[:-1]
-        if is_english(page) == (language == "en") and ours[-1:] == theirs[-1:]:
+        is_own = index.checkout.owner(page).root == "."
+        if is_own and is_english(page) == (language == "en") and ours[-1:] == theirs[-1:]:
             while ours and theirs and ours[-1] == theirs[-1]:
                 ours, theirs = ours[:-1], theirs[:-1]
             votes.setdefault(("/".join(ours), "/".join(theirs)), []).append(page)
@@ -85,9 +87,11 @@ def _convention(index: Index, language: str, symbol: Symbol) -> Convention:
         suffix = Counter("_en.md" if page.endswith("_en.md") else ".md" for page in samples).most_common(1)[0][0]
         with_toc = sum(b"[TOC]" in (index.repo.read(page) or b"") for page in samples)
         return Convention(pages, headers, suffix, with_toc * 2 > len(samples))
+    library = index.checkout.owner(symbol.path)
     if symbol.library == "Blaze":
-        return Convention("docs/API", "include/blaze", "_en.md" if language == "en" else ".md")
-    return Convention(f"docs/{language}/3_API" if symbol.library in ("CATLASS", "TLA") else f"docs/{language}/api", "")
+        return Convention(BLAZE.api_pages, library.path(BLAZE_HEADERS), "_en.md" if language == "en" else ".md")
+    layout = CATLASS if symbol.library in ("CATLASS", "TLA") else PLAIN
+    return Convention(layout.api_pages.format(language=language), library.root)
 
 
 def _place(convention: Convention, symbols: list[Symbol]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from agent_tools.project.layouts import EXAMPLES
 from agent_tools.workspace.reports import Report
 from agent_tools.workspace.text import counted
 
@@ -111,7 +112,7 @@ def _symbol_lines(symbol: Described, previous: Described | None) -> list[str]:
     lines += [f"    {member}" for member in symbol.members]
     for title in ("selects", "docs", "examples", "tests", "headers"):
         if values := getattr(symbol, title):
-            shown = [value.removeprefix("examples/") for value in values[:6]]
+            shown = [value.removeprefix(f"{EXAMPLES}/") for value in values[:6]]
             more = f" and {len(values) - 6} more" if len(values) > 6 else ""
             lines.append(f"  {title}: {', '.join(shown)}{more}")
     return lines

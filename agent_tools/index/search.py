@@ -1,17 +1,25 @@
 """`index search`: full-text search of docs and code, best hit first."""
 
+from __future__ import annotations
+
 import re
 import sqlite3
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from agent_tools.index.files import CPP_SUFFIXES, HEADER_SUFFIXES, read_file
+from agent_tools.index.files import read_file
 from agent_tools.index.model import label_key
 from agent_tools.index.reports import Hit, Hits
 from agent_tools.index.store import Changed, Contents, Store
 from agent_tools.index.words import Term, Tokenizer, terms_of
+from agent_tools.project.layouts import CPP_SUFFIXES, DOCS, HEADER_SUFFIXES, HEADERS
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.text import line_at
+
+if TYPE_CHECKING:
+    from agent_tools.project.checkout import Checkout
+    from agent_tools.project.libraries import Library
 
 _HEADING = re.compile(rb"\n#{1,4} +([^\n<]*)")
 _DEFINED_TYPE = re.compile(rb"\n(?:struct|class) +(\w+)")
@@ -85,16 +93,17 @@ def _hit(repo: Repo, path: str, title: str, terms: list[Term]) -> Hit:
     return Hit(path, line_at(data, start), title, text[skipped : skipped + _EXCERPT_LENGTH])
 
 
-def _weight(path: str) -> float:
+def _weight(library: Library, path: str) -> float:
     """A page that explains a thing comes before its header, and both before code that merely uses it."""
+    path = path.removeprefix(f"{library.root}/")
     if path.startswith(".") or "tests/" in path or "CHANGELOG" in path:
         return 0.5
     if path.endswith(".md"):
-        return 1.0 if path.startswith("docs/") or "/" not in path else 0.85
-    return 0.85 if path.startswith("include/") else 0.6
+        return 1.0 if path.startswith(f"{DOCS}/") or "/" not in path else 0.85
+    return 0.85 if path.startswith(f"{HEADERS}/") else 0.6
 
 
-def _update(database: sqlite3.Connection, changed: Changed) -> None:
+def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) -> None:
     tokenizer = Tokenizer()
     for path, data in changed.items():
         for (row,) in database.execute("SELECT id FROM documents WHERE path = ?", (path,)).fetchall():
@@ -117,7 +126,7 @@ def _update(database: sqlite3.Connection, changed: Changed) -> None:
         keys = " ".join(label_key(name.decode(errors="replace").partition("（")[0]) for name in (stem, *names))
         row = database.execute(
             "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
-            (path, title.decode(errors="replace"), keys, _weight(path)),
+            (path, title.decode(errors="replace"), keys, _weight(checkout.owner(path), path)),
         ).lastrowid
         main = tokenizer.tokens(b" ".join([stem, *names]), once_each=True)
         lesser = tokenizer.tokens(b" ".join(dict.fromkeys([*folders[-2:], *headings])), once_each=True)

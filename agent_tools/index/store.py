@@ -15,9 +15,11 @@ from agent_tools.index.files import is_current, read_file, take_snapshot
 from agent_tools.workspace.cache import cache_dir, code_stamp, digest, grew, pack, unpack, unusable, used
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.stamps import UNSETTLED
+from agent_tools.workspace.tree import Tree
 
 if TYPE_CHECKING:
     from agent_tools.index.watch import Watch
+    from agent_tools.project.checkout import Checkout
 
 Answer = TypeVar("Answer")
 Changed = dict[str, bytes | None]  # None for a file that is gone
@@ -35,8 +37,8 @@ class Contents(NamedTuple):
     name: str
     is_wanted: Callable[[str], bool]
     tables: tuple[str, ...]
-    update: Callable[[sqlite3.Connection, Changed], None]
-    left_out: tuple[str, ...] = ()  # folders
+    update: Callable[[sqlite3.Connection, Checkout, Changed], None]
+    private_too: bool = True  # see `Layout.private`
 
 
 # A server is asked for the same large templates again and again, and unpacking was most of such a call.
@@ -100,6 +102,8 @@ class Store:
         return current
 
     def _refresh(self, database: sqlite3.Connection) -> None:
+        from agent_tools.project.checkout import Checkout
+
         database.execute("PRAGMA synchronous = OFF")
         database.execute("BEGIN IMMEDIATE")
         # Read only now: another process may have done the work while this one waited.
@@ -111,22 +115,25 @@ class Store:
             )
             for table in (*own, *self.contents.tables):
                 database.execute(f"CREATE {table}")
-        new = take_snapshot(self.repo, self.contents.is_wanted, self.contents.left_out)
-        before = old.files if old else {}
+        checkout = Checkout(Tree(self.repo.root))
+        new = take_snapshot(self.repo, checkout, self.contents.is_wanted, self.contents.private_too)
+        # What a file is to the index depends on where the libraries lie.
+        is_same = old is not None and old.libraries == new.libraries
+        before = old.files if old and is_same else {}
         suspects = [path for path, stamp in new.files.items() if stamp == UNSETTLED or before.get(path) != stamp]
         checksums = dict(database.execute("SELECT path, checksum FROM checksums"))
         changed: Changed = dict.fromkeys(checksums.keys() - new.files.keys())
         for path in suspects:
             data = read_file(self.repo.root, path)
-            if _checksum(data) != checksums.get(path):
+            if _checksum(data) != checksums.get(path) or not is_same:
                 changed[path] = data
         database.executemany(
             "INSERT OR REPLACE INTO checksums VALUES (?, ?)",
             [(path, _checksum(data)) for path, data in changed.items()],
         )
         database.execute("DELETE FROM checksums WHERE checksum IS NULL")
-        if changed or old is None:
-            self.contents.update(database, changed)
+        if changed or not is_same:
+            self.contents.update(database, checkout, changed)
         paths, fingerprint = new.summary()
         database.execute("DELETE FROM state")
         database.execute("INSERT INTO state VALUES (?, ?, ?, ?)", (fingerprint, len(new.folders), paths, pack(new)))

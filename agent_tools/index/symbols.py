@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from agent_tools.cpp.architectures import ARCH_OF_TAG, ARCHS, common_archs
 from agent_tools.cpp.model import CLASS_KINDS, Declaration
@@ -12,10 +13,13 @@ from agent_tools.cpp.templates.evaluation import Evaluator
 from agent_tools.cpp.templates.matching import UNKNOWN
 from agent_tools.cpp.templates.scopes import TOP_LEVEL, Scope
 from agent_tools.cpp.type_names import TypeName
-from agent_tools.index.includes import IncludeGraph
 from agent_tools.index.model import Symbol, is_named
+from agent_tools.project.layouts import HEADERS, PLAIN, TITLES
 
-_LIBRARIES = {"catlass": "CATLASS", "tla": "TLA", "blaze": "Blaze"}
+if TYPE_CHECKING:
+    from agent_tools.index.includes import IncludeGraph
+    from agent_tools.project.checkout import Checkout
+
 _LAYER_OF_FOLDER = ("epilogue", "device", "kernel", "block", "tile", "layout", "arch")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _DEEPEST_POLICY_CHAIN = 8
@@ -24,22 +28,19 @@ _ARCH_ASSERTION = re.compile(rf"{_ARCH_TEST}(?: \|\| {_ARCH_TEST})*(?: && [^|]*)
 _TESTED_TRAIT = re.compile(r"(\w+)<[^<>]*>::value")
 
 
-def library_of(path: str) -> str:
-    folders = path.split("/")[1:-1]
-    return _LIBRARIES.get(folders[0], folders[0]) if folders else "include"
-
-
-def layer_of(path: str) -> str:
-    *folders, file = path.split("/")[1:]
-    if not folders or folders[0] not in _LIBRARIES:
-        return "Utility"
+def _library_and_layer(checkout: Checkout, path: str) -> tuple[str, str]:
+    """A library that we do not know is taken to sort its headers as CATLASS does."""
+    *folders, file = (checkout.header_name(path) or path).split("/")
+    library = TITLES.get(folders[0], folders[0]) if folders else HEADERS
+    if not folders or (folders[0] not in TITLES and checkout.owner(path).layout != PLAIN):
+        return library, "Utility"
     if "policy" in folders or "policy" in file:
-        return "Policy"
+        return library, "Policy"
     if "block" in folders and ("swizzle" in file or "scheduler" in file):
-        return "Scheduler"
-    if folders[0] == "tla" and file.startswith(("layout", "tensor")):
-        return "Layout"
-    return next((name.title() for name in _LAYER_OF_FOLDER if name in folders), "Utility")
+        return library, "Scheduler"
+    if library == "TLA" and file.startswith(("layout", "tensor")):
+        return library, "Layout"
+    return library, next((name.title() for name in _LAYER_OF_FOLDER if name in folders), "Utility")
 
 
 class SymbolTable:
@@ -146,8 +147,9 @@ def build_table(headers: Mapping[str, tuple[Declaration, ...]], graph: IncludeGr
     tagged = {ARCH_OF_TAG[found.name] for _, found in everything if found.name in ARCH_OF_TAG} or ARCHS
     header_archs = {path: common_archs(archs, tagged) or archs for path, archs in graph.archs().items()}
     classes = {found.qualified_name for _, found in everything if found.kind in CLASS_KINDS and found.body}
+    places = {path: _library_and_layer(graph.checkout, path) for path in headers}
     table = SymbolTable(
-        Symbol(found, path, library_of(path), layer_of(path), common_archs(found.archs, header_archs[path]))
+        Symbol(found, path, *places[path], common_archs(found.archs, header_archs[path]))
         for path, found in everything
         if not _repeats_a_class(found, classes)
     )
@@ -157,7 +159,8 @@ def build_table(headers: Mapping[str, tuple[Declaration, ...]], graph: IncludeGr
         for policy in (policy for name in symbol.policies for policy in table.named(name)):
             if symbol.layer != "Policy" and symbol.declaration.member("operator()"):
                 policy.selects.append(f"{symbol.name} {symbol.path}:{symbol.line}")
-        symbol.include = _header_to_include(symbol, table, graph).removeprefix("include/")
+        symbol.included = _header_to_include(symbol, table, graph)
+        symbol.include = graph.checkout.header_name(symbol.included) or symbol.included
     for alias in table.symbols:
         if alias.layer == "Policy" and alias.declaration.kind == "alias":
             target = table.primary(table.unaliased(f"{alias.qualified_name}<>").name)

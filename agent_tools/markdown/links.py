@@ -43,6 +43,19 @@ def html_destinations(data: bytes, start: int, end: int) -> Iterator[tuple[int, 
                 yield value
 
 
+def inline_destinations(data: bytes, name: str) -> Iterator[tuple[int, int]]:
+    """The range of the destination of each link and image that has it in place, and not in a definition."""
+    from agent_tools.markdown.parser import events
+
+    kinds, text_end = [], 0
+    for kind, detail, start, end in events(data, name):
+        if kind in ("Link", "Image"):
+            kinds.append(detail["link_type"])
+        elif kind in ("/Link", "/Image") and kinds.pop() == "Inline":
+            yield inline_destination(data, text_end)
+        text_end = start if kind in ("Link", "Image") else end
+
+
 def resolve(page: str, destination: str) -> Target | None:
     """What a link on `page` points at; None for a URL."""
     if _EXTERNAL.match(destination):

@@ -1,6 +1,5 @@
 """The `migrate` tools."""
 
-from agent_tools.index.model import Example
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import NEW_ARCH, OLD_ARCH, Library
 from agent_tools.migration.analysis.survey import surveyed
@@ -8,9 +7,11 @@ from agent_tools.migration.plan_store import StoredPlan
 from agent_tools.migration.reports import Applied, Plan, Survey
 from agent_tools.migration.rewrite.naming import free_numbers
 from agent_tools.migration.rewrite.policies import Policies
+from agent_tools.project.model import Example
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Result
+from agent_tools.workspace.tree import is_inside
 
 
 def survey(repo: Repo, examples: list[str] | None = None) -> Survey:
@@ -19,7 +20,7 @@ def survey(repo: Repo, examples: list[str] | None = None) -> Survey:
     The verdict is `refused` (its contract cannot be kept), `blocked` (someone has to write a component) or `untried`.
 
     Args:
-        examples: names or numbers; all A2 examples by default
+        examples: names, numbers or folders; all A2 examples by default
 
     Example:
         cann-skills migrate survey 15_gemm
@@ -96,11 +97,13 @@ def apply(repo: Repo, plan_id: str, *, dry_run: bool = False) -> Applied:
 
 def _originals(library: Library, typed: list[str] | None) -> list[Example]:
     if not typed:
-        return [example for example in library.examples if example.arch in (OLD_ARCH, None)]
-    chosen = {example.path: example for example in map(library.index.example, typed)}
+        if not library.own_examples:
+            raise UserError("this repository has no folder whose CMake file builds a kernel; name an example")
+        return [example for example in library.own_examples if OLD_ARCH in example.archs]
+    chosen = {example.folder: example for example in map(library.index.example, typed)}
     for example in chosen.values():
-        if not example.numbered:
-            raise UserError(f"{example.path} is not a numbered folder of examples/; move it there first")
-        if example.arch == NEW_ARCH:
+        if not is_inside(example.folder, "."):
+            raise UserError(f"{example.folder} lies outside this repository; run the command in its own")
+        if example.only_arch == NEW_ARCH:
             raise UserError(f"{example.name} is for Ascend 950 already; to check it, use `migrate plan --verify`")
     return list(chosen.values())

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent_tools.index.model import Example
 from agent_tools.migration.analysis.assessment import Assessment, HeaderWork
 from agent_tools.migration.analysis.counterparts import terms_of
 from agent_tools.migration.analysis.library import Library
@@ -21,9 +20,11 @@ from agent_tools.migration.rewrite.registration import registered
 from agent_tools.migration.rewrite.retarget import retargeted
 from agent_tools.migration.verify.contract import Terms, breaches
 from agent_tools.migration.verify.device import device_commands
-from agent_tools.migration.verify.trials import SHARED_HOST_CODE, Reruns, judge, rerun_users
+from agent_tools.migration.verify.trials import Reruns, judge, rerun_users
 from agent_tools.migration.verify.verification import verified
+from agent_tools.project.model import Example
 from agent_tools.workspace import progress
+from agent_tools.workspace.numbering import number_of
 
 
 @dataclass
@@ -35,8 +36,7 @@ class Candidate:
 
     def originals(self) -> dict[str, str]:
         """For each new file that was made from one of the A2 example's, that file."""
-        library, folder = self.assessment.library, self.assessment.example.path
-        copies = {self.renaming.folder + path.removeprefix(folder): path for path in library.files_in(folder)}
+        copies = {self.renaming.moved(path): path for path in self.assessment.library.files_of(self.assessment.example)}
         return {path: original for path, original in copies.items() if path in self.files}
 
 
@@ -56,15 +56,19 @@ class Planner:
             progress.report(done, len(examples), example.name)
             assessment = Assessment(self.library, self.policies, example)
             result = surveyed(assessment)
+            renaming = Renaming(self.library, example, migrated_name(example.name, number))
             if earlier := next((other for other in result.counterparts if other.same_contract), None):
                 result = verified(self.library, example, self.library.index.example(earlier.name), base=None)
                 result.detail = f"already migrated; {result.detail}"
-            elif result.verdict != "refused":
-                candidate = self._candidate(assessment, result, number)
+            elif self.library.repo.exists(renaming.folder):
+                result.verdict = "blocked"
+                result.detail = f"{renaming.folder} exists; check it with `migrate plan {renaming.name} --verify`"
+            elif result.verdict != "refused" and not assessment.outside():
+                candidate = self._candidate(assessment, result, renaming)
                 self._try([candidate])
                 if self._is_kept(candidate):
                     kept.append(candidate)
-                    number = next(numbers)
+                    number = next(numbers) if number_of(renaming.name) >= 0 else number
             results.append(result)
         while len(kept) > 1:  # each passed alone, but what is applied is their sum
             self._try(kept)
@@ -74,26 +78,27 @@ class Planner:
         for candidate in kept:
             result, name = candidate.result, candidate.renaming.name
             result.target = name
-            result.device_commands = device_commands(self.library, candidate.files, name, result.runs)
+            result.device_commands = device_commands(
+                self.library, candidate.files, candidate.renaming.folder, result.runs
+            )
         return self._concluded(results, kept)
 
-    def _candidate(self, assessment: Assessment, result: Migration, number: int) -> Candidate:
+    def _candidate(self, assessment: Assessment, result: Migration, renaming: Renaming) -> Candidate:
         example = assessment.example
-        renaming = Renaming(self.library, example, migrated_name(example.name, number))
         files = retargeted(assessment, renaming)
         files |= readmes(assessment, renaming, files)
         pages, result.doc_findings = mended(self.library, files)
         files |= pages
         terms = Terms(self.library, files)
         result.contract = terms.summary()
-        result.breaches = breaches(terms_of(self.library, example), terms, example.path, renaming)
+        result.breaches = breaches(terms_of(self.library, example), terms, renaming)
         return Candidate(assessment, renaming, files, result)
 
     def _is_kept(self, candidate: Candidate) -> bool:
         return self.draft or candidate.result.verdict == "pass"
 
     def _files(self, candidates: Sequence[Candidate]) -> dict[str, bytes]:
-        key = tuple(candidate.assessment.example.name for candidate in candidates)
+        key = tuple(candidate.assessment.example.folder for candidate in candidates)
         if key not in self._made:
             self._made[key] = self._make(candidates)
         return self._made[key]
@@ -113,7 +118,7 @@ class Planner:
         for done, candidate in enumerate(candidates):
             if len(candidates) > 1:
                 progress.report(done, len(candidates), f"{candidate.renaming.name}, with the others applied")
-            judge(self.library, files, candidate.renaming.name, candidate.result)
+            judge(self.library, files, candidate.renaming, candidate.result)
             if candidate.result.verdict == "pass":
                 candidate.result.detail += f"; {candidate.result.route}"
 
@@ -133,16 +138,16 @@ class Planner:
         else:
             name = self._stored(kept, files).save()
             next_step = f"Once a person approves this: cann-skills migrate apply {name}"
-            if not self.rerun and any(path.startswith("include/") for path in files):
+            if not self.rerun and any(map(self.library.checkout.header_name, files)):
                 next_step = f"The other users of the changed headers were NOT rerun.\n{next_step}"
         return Plan(name, results, reruns.results, reruns.regressions, changed, diff, next_step)
 
     def _stored(self, kept: Sequence[Candidate], files: dict[str, bytes]) -> StoredPlan:
         library = self.library
-        relied_on = {*files, *library.files_in(SHARED_HOST_CODE)}
+        relied_on = {*files, *library.files_in(*library.host_code)}
         for candidate in kept:
             example = candidate.assessment.example
-            relied_on.update(library.files_in(example.path), library.include_chains(example.sources))
+            relied_on.update(library.files_of(example), library.include_chains(example.sources))
         results = [
             (candidate.renaming.name, candidate.result.verdict, _when_applied(candidate.result)) for candidate in kept
         ]

@@ -3,14 +3,15 @@
 from agent_tools.index.library import open_index
 from agent_tools.overview.machine import look_at_machine
 from agent_tools.overview.next_steps import Situation, next_commands
-from agent_tools.overview.reports import Status
+from agent_tools.overview.reports import Status, Touches
 from agent_tools.overview.touched import touched_by
 from agent_tools.overview.translations import stale_translations
+from agent_tools.project.layouts import PLAIN
+from agent_tools.project.libraries import layout_at
 from agent_tools.workspace.diffs import fork_point
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
-
-_MARKS = {"catlass": "include/catlass", "ops-tensor": "include/blaze", "asc-devkit": "include/basic_api"}
+from agent_tools.workspace.tree import Tree
 
 
 def status(repo: Repo, *, base: str | None = None) -> Status:
@@ -30,16 +31,20 @@ def status(repo: Repo, *, base: str | None = None) -> Status:
     except UserError as error:  # a fault in the settings must not cost an agent the rest of its first call
         stale, notes = {}, [f"translations were not checked: {error}"]
     report = Status(
-        repository=next((name for name, mark in _MARKS.items() if (repo.root / mark).is_dir()), "other"),
+        repository=(layout_at(Tree(repo.root), ".") or PLAIN).name,
         root=str(repo.root),
         branch=repo.git("branch", "--show-current").strip() or None,
         commit=repo.head,
         changed=changed,
         stale_translations=list(stale),
-        touches=touched_by(open_index(repo), changed),
+        touches=Touches(),
         machine=look_at_machine(),
         next=[],
         notes=notes,
     )
-    report.next = next_commands(Situation(repo, report, since, set(stale.values())))
+    try:
+        report.touches = touched_by(index := open_index(repo), changed)
+        report.next = next_commands(Situation(index, report, since, set(stale.values())))
+    except UserError as error:
+        report.notes.append(f"the code was not looked at: {error}")
     return report

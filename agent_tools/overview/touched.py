@@ -1,18 +1,18 @@
 """What a set of changed files reaches."""
 
 from agent_tools.cpp.model import CLASS_KINDS
-from agent_tools.index.files import EXAMPLE_FOLDERS
 from agent_tools.index.library import Index
 from agent_tools.overview.reports import Touches
+from agent_tools.workspace.tree import is_inside
 
 
 def touched_by(index: Index, changed: list[str]) -> Touches:
-    code = {path for path in changed if path.startswith(("include/", *EXAMPLE_FOLDERS)) and not path.endswith(".md")}
-    if not code:
+    checkout, code = index.checkout, {path for path in changed if not path.endswith(".md")}
+    headers = {path for path in code if checkout.header_name(path)}
+    if not headers and not any(map(checkout.may_be_example, code)):
         return Touches()
-    examples = index.examples(numbered_only=False)
-    edited = [example.path for example in examples if any(path.startswith(f"{example.path}/") for path in code)]
-    headers = {path for path in code if path.startswith("include/")}
+    examples = index.examples()
+    edited = [example.folder for example in examples if any(is_inside(path, example.folder) for path in code)]
     symbols = [symbol for symbol in index.symbols() if symbol.path in headers] if headers else []
     if not symbols:
         return Touches(examples=edited)
@@ -22,8 +22,8 @@ def touched_by(index: Index, changed: list[str]) -> Touches:
     direct = {example for symbol in symbols for example in symbol.examples}
     indirect = {example for symbol in index.symbols() if symbol.path in reached for example in symbol.examples}
     archs = {arch for symbol in symbols for arch in symbol.archs}
-    using = [example.path for example in examples if example.path in direct]
-    using += [example.path for example in examples if example.path in indirect and example.arch in archs]
+    using = [example.folder for example in examples if example.folder in direct]
+    using += [example.folder for example in examples if example.folder in indirect and example.only_arch in archs]
     families = [
         found for symbol in symbols if not symbol.policies for found in index.table.named(symbol.qualified_name)
     ]

@@ -1,6 +1,6 @@
 """Which translations are behind. Finding out reads the whole history, so the answer is kept."""
 
-from agent_tools.index.files import CPP_SUFFIXES
+from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.repo import Repo
 

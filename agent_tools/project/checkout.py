@@ -7,7 +7,7 @@ from functools import cached_property
 
 from agent_tools.project.cmake.script import Folder, Script
 from agent_tools.project.cmake.syntax import BUILD_FILE, parse
-from agent_tools.project.layouts import VENDOR_FOLDERS, Layout
+from agent_tools.project.layouts import HEADER_SUFFIXES, HEADERS, VENDOR_FOLDERS, Layout
 from agent_tools.project.libraries import Library, find_libraries
 from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
 
@@ -30,6 +30,24 @@ class Checkout:
         """The library that a path belongs to, or else the checkout itself."""
         return next((library for library in self.libraries[1:] if is_inside(path, library.root)), self.libraries[0])
 
+    def header_name(self, path: str) -> str | None:
+        """For a library's header, its path from the library's `include/`."""
+        if path.endswith(HEADER_SUFFIXES) and path.startswith(prefix := f"{self.owner(path).path(HEADERS)}/"):
+            return path.removeprefix(prefix)
+        return None
+
+    def may_be_example(self, path: str) -> bool:
+        library = self.owner(path)
+        return any(is_inside(path, folder) for folder in library.paths(*library.layout.example_folders))
+
+    def with_libraries(self, listed: list[str]) -> list[str]:
+        """Adds to git's list of files those of the libraries that git does not look into, such as submodules."""
+        unseen = (
+            one.root for one in self.libraries[1:] if not any(is_inside(path, one.path(HEADERS)) for path in listed)
+        )
+        hidden = (path for root in unseen for path in self.tree.files(root, self._is_foreign))
+        return sorted({*listed, *hidden})
+
     @cached_property
     def include_dirs(self) -> tuple[str, ...]:
         """Where any program may find the libraries, even if its CMake file finds them in a way that we cannot see."""
@@ -39,24 +57,25 @@ class Checkout:
     def own_files(self, folder: str) -> list[str]:
         """The files below a folder, without other people's code, hidden folders and what a build has left."""
         others = {path for one in self.libraries for path in one.paths(".", *one.layout.not_examples)}
+        return self.tree.files(folder, lambda path: path in others or self._is_foreign(path))
 
-        def skips(path: str) -> bool:
-            name = posixpath.basename(path)
-            is_foreign = path in others or name in VENDOR_FOLDERS or name.startswith((".", "__pycache__"))
-            return is_foreign or self.tree.is_file(f"{path}/CMakeCache.txt") or self.tree.is_file(f"{path}/pyvenv.cfg")
-
-        return self.tree.files(folder, skips)
+    def _is_foreign(self, folder: str) -> bool:
+        name = posixpath.basename(folder)
+        is_made = name.startswith(("build", "out", "cmake-", "venv", "env")) and any(
+            self.tree.is_file(f"{folder}/{sign}") for sign in ("CMakeCache.txt", "pyvenv.cfg")
+        )
+        return is_made or name in VENDOR_FOLDERS or name.startswith((".", "__pycache__"))
 
     def configure(self, folder: str, given: Mapping[str, str]) -> tuple[Script, Folder]:
         """Runs the CMake project around a folder."""
-        top = self._top(folder)
+        top = self.top(folder)
         with self._one_reader:
             key = (top, *(f"{name}={value}" for name, value in sorted(given.items())))
             if key not in self._scripts:
                 self._scripts[key] = Script(self.tree, top, given, lambda path: self._is_read(top, path))
             script = self._scripts[key]
             if folder not in script.folders:
-                parent = next(script.folders[path] for path in self._parents(folder) if path in script.folders)
+                parent = next(script.folders[path] for path in self.parents(folder) if path in script.folders)
                 script.add(folder, parent).is_listed = False
             return script, script.folders[folder]
 
@@ -64,16 +83,16 @@ class Checkout:
         """Another library's own build declares nothing that its users need, and is long."""
         return self.owner(folder) == self.owner(top) and self.tree.is_file(joined(folder, BUILD_FILE))
 
-    def _top(self, folder: str) -> str:
+    def top(self, folder: str) -> str:
         """The outermost folder whose CMake project this one is a part of."""
-        parent = next(self._parents(folder), None)
+        parent = next(self.parents(folder), None)
         if parent is None:
             return folder
         stands_alone = any(command.name == "project" for command in parse(self.build_file(folder)))
         is_added = posixpath.basename(folder).encode(errors="surrogateescape") in self.build_file(parent)
-        return folder if stands_alone and not is_added else self._top(parent)
+        return folder if stands_alone and not is_added else self.top(parent)
 
-    def _parents(self, folder: str) -> Iterator[str]:
+    def parents(self, folder: str) -> Iterator[str]:
         """The folders with a CMake file that might add this one. Experimental examples are built among the others."""
         library = self.owner(folder)
         usual, *others = library.paths(*library.layout.example_folders)

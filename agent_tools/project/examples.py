@@ -11,12 +11,11 @@ from pathlib import Path
 from agent_tools.cpp.architectures import Arch
 from agent_tools.project.checkout import Checkout
 from agent_tools.project.cmake.syntax import BUILD_FILE
-from agent_tools.project.cmake.targets import SOURCE_SUFFIXES
 from agent_tools.project.includes import gather
-from agent_tools.project.layouts import OPERATOR_KERNEL
+from agent_tools.project.layouts import OPERATOR_KERNEL, SOURCE_SUFFIXES
 from agent_tools.project.libraries import Library
-from agent_tools.project.model import Example
-from agent_tools.project.reading import CPP_SUFFIXES, read_example
+from agent_tools.project.model import Example, folders_named
+from agent_tools.project.reading import read_example
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.repo import Repo
@@ -67,7 +66,7 @@ def find_example(
     if is_inside(path, ".") and (found := _at(checkout, path, arch, given)):
         return found
     for library in checkout.libraries:
-        if matches := _named(_build_folders(checkout, library), path):
+        if matches := folders_named(_build_folders(checkout, library), path):
             if len(matches) > 1:
                 raise UserError(f"{typed} fits several examples; name one of {', '.join(matches[:8])}")
             return read_example(checkout, matches[0], arch, given)
@@ -117,13 +116,6 @@ def _above(path: str) -> Iterator[str]:
         yield (path := folder_of(path))
 
 
-def _named(folders: list[str], typed: str) -> list[str]:
-    names = {folder: posixpath.basename(folder) for folder in folders}
-    exact = [folder for folder in folders if f"/{folder}".endswith(f"/{typed}")]
-    numbered = [folder for folder in folders if typed.isdecimal() and number_of(names[folder]) == int(typed)]
-    return exact or numbered or [folder for folder in folders if re.sub(r"^\d+_", "", names[folder]) == typed]
-
-
 def _build_folders(checkout: Checkout, library: Library) -> list[str]:
     """Those with a CMake file, where the library keeps examples. Numbers sort as numbers."""
 
@@ -147,5 +139,5 @@ def _builds_a_kernel(checkout: Checkout, example: Example) -> bool:
     # What only gathers other folders is no example.
     if sum(posixpath.basename(path) == BUILD_FILE for path in example.files) > 1:
         return False
-    code = (tree.read(path) or b"" for path in example.files if path.endswith(CPP_SUFFIXES))
-    return bool(example.obstacle or example.options_off) and any(map(_LAUNCH.search, code))
+    code = (tree.read(path) or b"" for path in example.sources)
+    return any(map(_LAUNCH.search, code))

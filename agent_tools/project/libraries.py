@@ -27,19 +27,21 @@ class Library:
 
 def find_libraries(tree: Tree) -> list[Library]:
     """The checkout itself comes first, whatever its layout. Of two copies of a library, the nearer counts."""
-    found = [Library(_layout_at(tree, ".") or PLAIN, "."), *_in_settings(tree)]
+    found = [Library(layout_at(tree, ".") or PLAIN, "."), *_in_settings(tree)]
     for folder in _candidates(tree):
-        if (layout := _layout_at(tree, folder)) and all(layout != library.layout for library in found):
+        if (layout := layout_at(tree, folder)) and all(layout != library.layout for library in found):
             found.append(Library(layout, folder))
     return found
 
 
-def _layout_at(tree: Tree, folder: str) -> Layout | None:
+def layout_at(tree: Tree, folder: str) -> Layout | None:
     marked = (layout for layout in LAYOUTS if tree.is_folder(joined(folder, HEADERS, layout.header_folders[0])))
     return next(marked, None)
 
 
 def _in_settings(tree: Tree) -> Iterator[Library]:
+    if b"libraries" not in (tree.read(SETTINGS_FILE) or b""):  # a fault elsewhere in the file is no matter here
+        return
     for name, written in load_settings(Repo(tree.root), "libraries").items():
         folder = os.path.relpath(tree.root / os.path.expanduser(written), tree.root)
         layout = next(layout for layout in LAYOUTS if layout.name == name)

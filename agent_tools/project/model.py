@@ -1,11 +1,14 @@
 """An example, and the programs that it builds."""
 
-from collections.abc import Mapping
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.project.layouts import HEADERS
+from agent_tools.project.layouts import CPP_SUFFIXES, HEADERS
+from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.reports import Verdict
 
 KernelType = Literal["cube", "vec", "mix"]
@@ -56,3 +59,26 @@ class Example:
     options_off: tuple[str, ...] = ()  # CMake options, which may hide further executables
     generators: tuple[tuple[str, str], ...] = ()  # a Python script that CMake runs, and the folder that it runs in
     unread: tuple[str, ...] = ()  # the commands of its CMake file that we do not know
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Its own C++ files, headers included."""
+        return tuple(path for path in self.files if path.endswith(CPP_SUFFIXES))
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return tuple(path for path in self.files if path.endswith(".md"))
+
+    @property
+    def only_arch(self) -> Arch | None:
+        return self.archs[0] if len(self.archs) == 1 else None
+
+
+def folders_named(folders: Iterable[str], typed: str) -> list[str]:
+    """The folders that a user may mean: by the end of a path, else by a number, else by a name without its number."""
+    names = {folder: posixpath.basename(folder) for folder in folders}
+    return (
+        [folder for folder in names if f"/{folder}".endswith(f"/{typed}")]
+        or [folder for folder, name in names.items() if typed.isdecimal() and number_of(name) == int(typed)]
+        or [folder for folder, name in names.items() if re.sub(r"^\d+_", "", name) == typed]
+    )

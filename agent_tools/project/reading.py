@@ -10,13 +10,10 @@ from agent_tools.cpp.architectures import ARCHS, Arch
 from agent_tools.project.checkout import Checkout
 from agent_tools.project.cmake.script import Folder
 from agent_tools.project.cmake.syntax import BUILD_FILE
-from agent_tools.project.cmake.targets import SOURCE_SUFFIXES, Target, Usage
-from agent_tools.project.layouts import OPERATOR_KERNEL, arch_variables
+from agent_tools.project.cmake.targets import Target, Usage
+from agent_tools.project.layouts import CPP_SUFFIXES, OPERATOR_KERNEL, arch_variables
 from agent_tools.project.model import Example, Executable, KernelType, Obstacle, Program
 from agent_tools.workspace.tree import folder_of, joined
-
-HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".cuh", ".inc")
-CPP_SUFFIXES = (*HEADER_SUFFIXES, *SOURCE_SUFFIXES)
 
 _ARCH_WORD = re.compile(r"(?:dav-|CATLASS_ARCH=)([a-z]?\d{3,4})")
 _OLDER_NAMES = {"c220": "2201", "c310": "3510"}

@@ -10,8 +10,7 @@ from typing import Literal
 
 from agent_tools.cpp.model import Span
 from agent_tools.cpp.type_names import TypeName
-from agent_tools.index.includes import resolve_include
-from agent_tools.index.model import Example, Symbol
+from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.hazards import Hazard, find_hazards
 from agent_tools.migration.analysis.instantiation import Instantiation
 from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, Library, mentions, place
@@ -19,7 +18,9 @@ from agent_tools.migration.analysis.missing import Missing, describe
 from agent_tools.migration.rewrite import guards
 from agent_tools.migration.rewrite.includes import add_includes, lost_includes
 from agent_tools.migration.rewrite.policies import Policies, Policy, generalise, open_specialization
+from agent_tools.project.model import Example
 from agent_tools.workspace.changes import Edit, splice
+from agent_tools.workspace.tree import is_inside
 
 Route = Literal["retarget", "unblock", "reimplement", "redesign"]
 _TEMPLATE_USE = re.compile(rb"(?<![\w:.])((?:\w+::)*[A-Z]\w*)\s*<")
@@ -113,6 +114,17 @@ class Assessment:
             return "reimplement"
         return "unblock" if self.work.steps() else "retarget"
 
+    def outside(self) -> list[str]:
+        """The headers that need edits and lie outside the repository."""
+        work = self.work
+        edited = {
+            *(path for path, _ in work.lifted),
+            *work.includes,
+            *(one.path for one in work.specializations.values()),
+        }
+        edited |= {policy.old.path for policy in work.policies.values() if not policy.is_alias}
+        return sorted(path for path in edited if not is_inside(path, "."))
+
     def _miss(self, missing: Missing) -> None:
         if all(missing.component != known.component for known in self.missing):
             self.missing.append(missing)
@@ -165,7 +177,7 @@ class Assessment:
         header = symbol.path
         while includer := self._includers.get(header):
             lines = self.library.source(includer).includes
-            ways = [line for line in lines if resolve_include(includer, line.target, [header])]
+            ways = [line for line in lines if self.library.included(includer, line.target) == header]
             if ways and all(NEW_ARCH not in line.archs for line in ways):
                 in_the_way[includer, ways[0].span] = ways[0].target
                 opened[header] = includer, ways[0].span.start

@@ -39,7 +39,7 @@ def shortcuts(assessment: Assessment) -> list[Shortcut]:
     direct = [
         example.name
         for example in library.examples
-        if any(_DIRECT_COPY in block.type for stack in example.stacks for block in stack.blocks)
+        if any(_DIRECT_COPY in block.type for stack in library.index.stacks(example) for block in stack.blocks)
     ]
     return [Shortcut(kernel, path, line, direct[:2]) for kernel, (path, line) in found.items()]
 

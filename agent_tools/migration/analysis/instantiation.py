@@ -9,9 +9,10 @@ from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.templates.evaluation import Match, best_match, is_usable
 from agent_tools.cpp.templates.scopes import Scope, closest
 from agent_tools.cpp.type_names import Step, TypeName
-from agent_tools.index.model import Example, Symbol
+from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import Types
 from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, OLD_ARCH, OLD_TAG, Library
+from agent_tools.project.model import Example
 
 _MOST_CALLS = 20_000
 # Tuples, layouts and tensors are the same on both architectures, and their templates recurse.

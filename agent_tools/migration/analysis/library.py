@@ -10,11 +10,15 @@ from agent_tools.cpp.architectures import ARCH_OF_TAG, arch_named
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Source
 from agent_tools.index.library import open_index
-from agent_tools.index.model import Example, Symbol
+from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import SymbolTable
 from agent_tools.migration.analysis.parsed import parsed
+from agent_tools.project.cmake.syntax import BUILD_FILE
+from agent_tools.project.includes import resolve
+from agent_tools.project.model import Example
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import is_inside
 
 OLD_TAG, NEW_TAG = "AtlasA2", "Ascend950"
 OLD_ARCH, NEW_ARCH = ARCH_OF_TAG[OLD_TAG], ARCH_OF_TAG[NEW_TAG]
@@ -34,19 +38,49 @@ class Library:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.index = open_index(repo)
+        self.checkout = self.index.checkout
         self.examples = self.index.examples()
         if not self.examples or not self.index.find(NEW_TAG):
-            raise UserError(f"{repo.root} is not a CATLASS checkout with examples/ and Arch::{NEW_TAG}; change to one")
+            raise UserError(
+                f"{repo.root} is not a CATLASS checkout with examples and Arch::{NEW_TAG}, and uses none; "
+                "change to one, or name a copy under `libraries` in the settings"
+            )
         self.table = self.index.table
         self._contents: dict[str, bytes | None] = {}
         self._sources: dict[str, Source] = {}
 
     @cached_property
     def files(self) -> list[str]:
-        return self.repo.files()
+        return self.checkout.with_libraries(self.repo.files())
 
-    def files_in(self, folder: str) -> list[str]:
-        return [path for path in self.files if path.startswith(f"{folder}/")]
+    @cached_property
+    def own_examples(self) -> list[Example]:
+        return [example for example in self.examples if self.checkout.owner(example.folder).root == "."]
+
+    @cached_property
+    def host_code(self) -> list[str]:
+        """The folders of headers that the examples share, with the golden results and the comparisons."""
+        return [folder for library in self.checkout.libraries for folder in library.paths(*library.layout.host_code)]
+
+    def files_in(self, *folders: str) -> list[str]:
+        return [path for path in self.files if any(is_inside(path, folder) for folder in folders)]
+
+    def files_of(self, example: Example) -> list[str]:
+        """What a migration copies. Of an example at the root, that is not the whole repository."""
+        own = sorted(set(self.checkout.own_files(example.folder)).intersection(self.files))
+        if example.folder != ".":
+            return own
+        return [
+            path for path in own if path in (BUILD_FILE, *example.sources) or re.fullmatch(r"(scripts/)?\w+\.py", path)
+        ]
+
+    def included(self, includer: str, target: str) -> str | None:
+        """The library header that an `#include` means."""
+        return resolve(includer, target, self.checkout.include_dirs, self._headers.__contains__)
+
+    @cached_property
+    def _headers(self) -> set[str]:
+        return set(filter(self.checkout.header_name, self.files))
 
     def as_read(self, path: str) -> bytes | None:
         """A file as this command first saw it, so that an edit made during a long run is noticed afterwards."""
@@ -97,7 +131,7 @@ class Library:
     @cached_property
     def _for_a2_alone(self) -> set[str]:
         """The headers in an `atlasa2` folder that name its tag, or have a namesake in the `ascend950` folder."""
-        homes = {path: path.rsplit("/", 2) for path in self.files_in("include") if path.count("/") > 1}
+        homes = {path: path.rsplit("/", 2) for path in self._headers if path.count("/") > 1}
         known = {(parent, arch_named(folder), file) for parent, folder, file in homes.values()}
         return {
             path

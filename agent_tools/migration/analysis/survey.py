@@ -23,6 +23,8 @@ def surveyed(assessment: Assessment) -> Migration:
     notes = [result.route]
     if obstacle := obstacles(result):
         result.verdict, notes = "blocked", [obstacle]
+    elif outside := assessment.outside():
+        result.verdict, notes = "blocked", [f"{outside[0]} needs edits, and lies outside this repository"]
     elif result.hazards:
         notes.append(f"{counted(len(result.hazards), 'hazard')} to review")
     if done := next((other for other in result.counterparts if other.same_contract), None):
@@ -46,7 +48,7 @@ def _displaced(assessment: Assessment) -> list[Missing]:
     return [
         Missing(
             f"A2's {old.name} for {', '.join(old.policies)} (there the policy selects another block)",
-            assessment.example.path,
+            assessment.example.folder,
             place(old),
             new.declaration.label,
             place(new),

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 
 from agent_tools.cpp.model import Declaration, Include, Source, Span
-from agent_tools.index.includes import resolve_include
-from agent_tools.index.model import Example
 from agent_tools.migration.analysis.library import NEW_ARCH, Library
+from agent_tools.project.model import Example
 from agent_tools.workspace.changes import Edit
 from agent_tools.workspace.text import newline_of
 
@@ -20,7 +19,7 @@ def lost_includes(library: Library, header: str, includer: str, offset: int) -> 
     """Headers that it uses but got only through its neighbours, which stay behind the guard."""
 
     def brought_by(lines: Iterable[Include]) -> set[str]:
-        direct = {path for line in lines if (path := resolve_include(includer, line.target, library.files))}
+        direct = {path for line in lines if (path := library.included(includer, line.target))}
         return direct | library.include_chains(direct).keys()
 
     earlier = [line for line in library.source(includer).includes if line.span.start < offset]

@@ -5,24 +5,24 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from agent_tools.checks.checker import Checker, Settings
 from agent_tools.checks.fixing import fix_all
 from agent_tools.checks.store import Store
 from agent_tools.checks.tree import Tree as Pages
 from agent_tools.glossary.glossary import load_glossary
-from agent_tools.markdown.links import relative_path, resolve
+from agent_tools.markdown.links import inline_destinations, relative_path, resolve
 from agent_tools.markdown.twins import english_names, is_named_english
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.migration.rewrite.policies import respell, with_new_tag
 from agent_tools.migration.verify.device import build_options, device_commands
-from agent_tools.project.checkout import Checkout
-from agent_tools.project.examples import find_example
+from agent_tools.project.cmake.syntax import BUILD_FILE
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.text import line_at, newline_of
-from agent_tools.workspace.tree import Tree
+from agent_tools.workspace.tree import joined
 
 _NOTES = {
     "README.md": "本样例由{original}迁移而来，运行于Ascend 950，编译时需添加`{option}`。",
@@ -30,15 +30,15 @@ _NOTES = {
 }
 README_NAMES = tuple(_NOTES)
 _SHORT_PAGE = "# {name}\n\n{note}\n\n```bash\n{commands}\n```\n"
-_DESTINATION = re.compile(rb"(?<=\]\()([^)\n]*)")
 _TITLE = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*# +([^\r\n]*)")
 
 
 def readmes(assessment: Assessment, renaming: Renaming, sources: dict[str, bytes]) -> dict[str, bytes]:
     """Design notes stay with the A2 example, and links lead there."""
     library, example = assessment.library, assessment.example
-    pages = {name: library.read(f"{example.path}/{name}") for name in _NOTES}
-    options = build_options(find_example(Checkout(Tree(library.repo.root)), example.name))
+    copied = library.files_of(example)
+    pages = {name: library.read(path) * (path in copied) for name in _NOTES for path in [joined(example.folder, name)]}
+    options = build_options(library, example)
     adapted = {
         name: _with_options(_adapted(assessment, renaming, name, data), renaming, options)
         for name, data in pages.items()
@@ -46,13 +46,14 @@ def readmes(assessment: Assessment, renaming: Renaming, sources: dict[str, bytes
     }
     files = {}
     for name, template in _NOTES.items():
-        link = f"[{example.name}](../{example.name}/{name if pages[name] else ''})"
+        original = joined(example.folder, name if pages[name] else "." if example.folder != "." else BUILD_FILE)
+        link = f"[{example.name}]({relative_path(f'{renaming.folder}/{name}', original)})"
         note = template.format(original=link, option=options)
         if name in adapted:
             data = _with_note(adapted[name], note)
         else:
             overlay = sources | {f"{renaming.folder}/{other}": text for other, text in adapted.items()}
-            commands = "\n".join(device_commands(library, overlay, renaming.name))
+            commands = "\n".join(device_commands(library, overlay, renaming.folder))
             data = _SHORT_PAGE.format(name=renaming.name, note=note, commands=commands).encode()
         files[f"{renaming.folder}/{name}"] = data
     return files
@@ -74,14 +75,16 @@ def mended(library: Library, files: dict[str, bytes]) -> tuple[dict[str, bytes],
 
 
 def _adapted(assessment: Assessment, renaming: Renaming, page: str, data: bytes) -> bytes:
-    folder = assessment.example.path
-    notes = {path for path in assessment.library.files_in(folder) if path.endswith(".md")}
-    notes -= {f"{folder}/{name}" for name in _NOTES}
+    library, folder = assessment.library, assessment.example.folder
+    notes = {path for path in library.files_of(assessment.example) if path.endswith(".md")}
+    notes -= {joined(folder, name) for name in _NOTES}
     for name in {posixpath.basename(path) for path in notes}:
         data = re.sub(rb"(?m)^[^\w\n]*(?:%s) %s[^\n]*\n" % ("──".encode(), re.escape(name.encode())), b"", data)
-    parts = _DESTINATION.split(data)
+    page = joined(folder, page)
+    cuts = [0, *(offset for span in sorted(inline_destinations(data, page)) for offset in span), len(data)]
+    parts = [data[start:end] for start, end in pairwise(cuts)]
     parts[0::2] = [_reworded(assessment, renaming, text) for text in parts[0::2]]
-    parts[1::2] = [_relinked(assessment.library, f"{folder}/{page}", notes, destination) for destination in parts[1::2]]
+    parts[1::2] = [_relinked(library, page, renaming, notes, destination) for destination in parts[1::2]]
     return b"".join(parts)
 
 
@@ -100,9 +103,9 @@ def _with_options(text: bytes, renaming: Renaming, options: str) -> bytes:
     return re.sub(rb"build\.sh\b[^\r\n`#&;|]*? (?:%s)\b" % targets, rb"\g<0> " + options.encode(), text)
 
 
-def _relinked(library: Library, page: str, notes: Collection[str], destination: bytes) -> bytes:
+def _relinked(library: Library, page: str, renaming: Renaming, notes: Collection[str], destination: bytes) -> bytes:
     """`page` is the original. An English page is also made to link to English ones, as `docs check` asks."""
-    written = destination.decode(errors="surrogateescape").strip("<>")
+    written = destination.decode(errors="surrogateescape")
     target = resolve(page, written)
     if target is None or target.path == page:
         return destination
@@ -112,7 +115,7 @@ def _relinked(library: Library, page: str, notes: Collection[str], destination: 
     if path == target.path and path not in notes:
         return destination
     anchor = "".join(written.partition("#")[1:])
-    return (relative_path(f"examples/new/{posixpath.basename(page)}", path) + anchor).encode(errors="surrogateescape")
+    return (relative_path(renaming.moved(page), path) + anchor).encode(errors="surrogateescape")
 
 
 def _with_note(data: bytes, note: str) -> bytes:

@@ -1,41 +1,79 @@
-"""Lists new examples in the build, and in the device tests where their originals are."""
+"""Lists new examples in the build, and in the device tests, where their originals are."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Sequence
 
+from agent_tools.cpp.architectures import arch_named
 from agent_tools.migration.analysis.library import NEW_ARCH, OLD_ARCH, Library
+from agent_tools.migration.rewrite.build_files import arch_option, fixed_arch_file
 from agent_tools.migration.rewrite.naming import Renaming
+from agent_tools.project.cmake.syntax import BUILD_FILE, Command, parse
+from agent_tools.project.layouts import DEVICE_TESTS
+from agent_tools.workspace.additions import appended
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.text import newline_of
-
-BUILD_FILE = "examples/CMakeLists.txt"
-_BUILD_LIST = re.compile(rb"^[ \t]*set\s*\(\s*EXAMPLE_ASCEND950\b((?:[^)#]|#[^\n]*)*+)\)", re.M)
-_TEST_FILE = "tests/test_example.py"
+from agent_tools.workspace.tree import folder_of, joined
 
 
 def registered(library: Library, renamings: Sequence[Renaming]) -> dict[str, bytes]:
-    build, tests = library.read(BUILD_FILE), library.read(_TEST_FILE)
+    files: dict[str, bytes] = {}
     for renaming in renamings:
-        build = _add_to_build(build, renaming.name)
-        tests = _add_to_tests(tests, renaming)
-    return {path: data for path, data in ((BUILD_FILE, build), (_TEST_FILE, tests)) if data != library.read(path)}
+        if build := _listing_file(library, renaming):
+            files[build] = _add_to_build(library, build, files.get(build, library.read(build)), renaming)
+        tests = library.checkout.owner(renaming.folder).path(DEVICE_TESTS)
+        files[tests] = _add_to_tests(files.get(tests, library.read(tests)), renaming)
+    return {path: data for path, data in files.items() if data != library.read(path)}
 
 
-def is_registered(library: Library, name: str) -> bool:
-    listed = _BUILD_LIST.search(library.read(BUILD_FILE))
-    return listed is not None and name.encode() in re.sub(rb"#.*", b"", listed[1]).split()
+def _listing_file(library: Library, renaming: Renaming) -> str | None:
+    """The CMake file that should add the new folder. None where the original is in no build either."""
+    folder = renaming.old_folder
+    while folder != "." and not fixed_arch_file(library, renaming.old_folder):
+        if data := library.read(path := joined(folder := folder_of(folder), BUILD_FILE)):
+            has_list = folder == folder_of(renaming.old_folder) and _list_for(NEW_ARCH, data)
+            return path if has_list or _names(parse(data), path, renaming.old_folder) else None
+    return None
 
 
-def _add_to_build(data: bytes, name: str) -> bytes:
-    listed = _BUILD_LIST.search(data)
-    if listed is None:
-        raise UserError(f"{BUILD_FILE} has no set(EXAMPLE_ASCEND950 ...) to list the example in; add one")
-    end = listed.start(1) + len(listed[1].rstrip())
-    indents = re.findall(rb"\n([ \t]+)\S", listed[1])
-    gap = newline_of(data) + (indents[-1] if indents else b"    ") if b"\n" in listed[1] else b" "
-    return data[:end] + gap + name.encode() + data[end:]
+def missing_line(library: Library, renaming: Renaming) -> str | None:
+    """Where the build should name the new folder, if it does not."""
+    if not (build := _listing_file(library, renaming)):
+        return None
+    listed = _list_for(NEW_ARCH, library.read(build))
+    if _names([listed] if listed else parse(library.read(build)), build, renaming.folder):
+        return None
+    return f"{listed.words[0]} of {build}" if listed else build
+
+
+def _names(commands: list[Command], build: str, folder: str) -> bool:
+    name = posixpath.relpath(folder, folder_of(build))
+    words = (word.strip('"').removeprefix("${CMAKE_CURRENT_SOURCE_DIR}/") for one in commands for word in one.words)
+    return name in map(posixpath.normpath, words)
+
+
+def _list_for(arch: str, data: bytes) -> Command | None:
+    """Such as `set(EXAMPLE_ASCEND950 ...)`."""
+    lists = (command for command in parse(data) if command.name == "set" and command.words)
+    return next((found for found in lists if arch_named(found.words[0].rpartition("_")[2]) == arch), None)
+
+
+def _add_to_build(library: Library, path: str, data: bytes, renaming: Renaming) -> bytes:
+    name = posixpath.relpath(renaming.folder, folder_of(path))
+    name = name if re.fullmatch(r"[\w./-]+", name) else f'"{name}"'
+    if listed := _list_for(NEW_ARCH, data):
+        text = data[listed.spans[0].end : listed.span.end - 1]
+        end = listed.spans[0].end + len(text.rstrip())
+        indents = re.findall(rb"\n([ \t]+)\S", text)
+        gap = newline_of(data) + (indents[-1] if indents else b"    ") if b"\n" in text else b" "
+        return data[:end] + gap + name.encode() + data[end:]
+    if _list_for(OLD_ARCH, data):
+        raise UserError(f"{path} has no set(EXAMPLE_ASCEND950 ...) to list the example in; add one")
+    if option := arch_option(library, folder_of(path)):
+        return appended(data, f'if({option[0]} STREQUAL "{option[1]}")\n    add_subdirectory({name})\nendif()\n')
+    return appended(data, f"add_subdirectory({name})\n")
 
 
 def _add_to_tests(data: bytes, renaming: Renaming) -> bytes:

@@ -8,18 +8,21 @@ from agent_tools.cpp.model import Source, Span
 from agent_tools.cpp.templates.aliases import Aliases
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG
+from agent_tools.migration.rewrite.build_files import new_build_file
 from agent_tools.migration.rewrite.formatting import format_changes
 from agent_tools.migration.rewrite.includes import clashing_include_guards, repeated_constants
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.migration.rewrite.policies import OLD_TAG_SPELLING, respell, with_new_tag
 from agent_tools.migration.rewrite.sync_address import sync_address_code
+from agent_tools.project.cmake.syntax import BUILD_FILE
 from agent_tools.workspace.changes import Edit, splice
+from agent_tools.workspace.tree import joined
 
 
 def retargeted(assessment: Assessment, renaming: Renaming) -> dict[str, bytes]:
     """All but the Markdown pages."""
     library, example = assessment.library, assessment.example
-    originals = {path: library.read(path) for path in library.files_in(example.path) if not path.endswith(".md")}
+    originals = {path: library.read(path) for path in library.files_of(example) if not path.endswith(".md")}
     sources = {path: library.source(path) for path in example.sources}
     others = b"".join(data for path, data in originals.items() if path not in sources)
     deletions = {
@@ -29,12 +32,14 @@ def retargeted(assessment: Assessment, renaming: Renaming) -> dict[str, bytes]:
     clashes = clashing_include_guards(library, example)
     files = {}
     for path, old in originals.items():
-        new_path = renaming.folder + path.removeprefix(example.path)
+        new_path = renaming.moved(path)
         if path in sources:
             new = renaming.apply(splice(old, deletions[path] + _arch_edits(assessment, sources[path], deletions[path])))
             for macro in clashes:
                 new = re.sub(rb"(#[^\n]*?)\b(%s)\b" % macro.encode(), rb"\1EXAMPLE_\2", new)
             files[new_path] = format_changes(library.repo.root, new_path, old, new)
+        elif path == joined(example.folder, BUILD_FILE):
+            files[new_path] = new_build_file(library, renaming, originals)
         else:
             files[new_path] = old if b"\0" in old else with_new_tag(renaming.apply(old))  # a script may generate C++
     return files

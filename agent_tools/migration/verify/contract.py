@@ -13,8 +13,7 @@ from agent_tools.cpp.lists import find_calls, one_line
 from agent_tools.cpp.model import Source
 from agent_tools.cpp.templates.aliases import Aliases
 from agent_tools.cpp.type_names import parse_type
-from agent_tools.index.facts import CodeFacts, facts_of
-from agent_tools.index.files import CPP_SUFFIXES
+from agent_tools.index.facts import user_facts
 from agent_tools.index.stacks import StackReader
 from agent_tools.migration.analysis.host_code import (
     COMMAND_LINE,
@@ -27,11 +26,12 @@ from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG, Library
 from agent_tools.migration.analysis.parsed import parsed
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.migration.rewrite.policies import with_new_tag
+from agent_tools.project.cmake.syntax import BUILD_FILE, parse
+from agent_tools.project.layouts import CPP_SUFFIXES
 
 _ALIAS_TOPICS = {"dtypes": r"Element\w+", "layouts": r"Layout\w+", "tiles": r"\w*Tile\w*Shape\w*"}
 _GOLDEN_CALL = r"golden::(?!Fill|Compare|ComputeError|Generate)\w+|Compute\w*(?:Matmul|Golden)\w*"
 _COMPARE_CALL = r"(?:golden::)?(?:Compare\w*|ComputeErrorMetrics)"
-_DEFINITIONS = re.compile(r"(?:compile_definitions|add_definitions)\s*\(([^)]*)\)|\b(?:cube|mix|vec)\b")
 
 Values = dict[str, dict[str, set[str]]]
 
@@ -63,9 +63,7 @@ class Terms:
         self.aliases: Values = {topic: defaultdict(set) for topic in _ALIAS_TOPICS}
         for path, source in self.sources.items():
             self._read_aliases(source)
-            facts = facts_of(path, source.data)
-            assert isinstance(facts, CodeFacts)
-            for stack in StackReader(library.table, path, facts).stacks():
+            for stack in StackReader(library.table, path, user_facts(source)).stacks():
                 for topic, table in self.operands.items():
                     for name, value in getattr(stack, topic).items():
                         table[name].add(_without_arch(value))
@@ -93,7 +91,8 @@ class Terms:
         declarations = [found for source in self.sources.values() for found in source.declarations]
         parsers = {found.value.text if found.value else found.name for found in declarations if "Options" in found.name}
         computed = {call.partition("(")[0] for call in self._calls(_GOLDEN_CALL)}
-        scripts = {posixpath.basename(path) for path in self.files if path.endswith(".py") and path.count("/") == 2}
+        depth = min((path.count("/") for path in self.files), default=0)
+        scripts = {posixpath.basename(path) for path in self.files if path.endswith(".py") and path.count("/") == depth}
         return Contract(dtypes, layouts, tiles, sorted(parsers), sorted(computed | scripts), self._calls(_COMPARE_CALL))
 
     def _calls(self, name: str) -> list[str]:
@@ -109,7 +108,7 @@ def changed_values(old: Values, new: Values, *, names_may_go: bool) -> Iterator[
                 yield f"{topic}: {name} was {_either(values)}, and is {_either(found) if found else 'not to be found'}"
 
 
-def breaches(old: Terms, new: Terms, old_folder: str, renaming: Renaming) -> list[str]:
+def breaches(old: Terms, new: Terms, renaming: Renaming) -> list[str]:
     """One line for each way in which the new example departs from the old one's contract."""
     # A block's operands may be unreadable until the library has its new policy; equal aliases then vouch for them.
     found = list(changed_values(old.operands, new.operands, names_may_go=old.aliases == new.aliases))
@@ -126,11 +125,11 @@ def breaches(old: Terms, new: Terms, old_folder: str, renaming: Renaming) -> lis
         if kind != "equal":
             found += _describe(old.statements[start:end], new.statements[new_start:new_end], is_explained=bool(found))
     for path, data in old.files.items():
-        counterpart = renaming.folder + path.removeprefix(old_folder)
+        counterpart = renaming.moved(path)
         wanted, given = (with_new_tag(renaming.apply(text)) for text in (data, new.files.get(counterpart, b"")))
         if path.endswith(".py") and wanted.splitlines() != given.splitlines():
             found.append(f"{GOLDEN}: {counterpart} differs from {path}")
-        if path.endswith("CMakeLists.txt") and _build_terms(wanted) != _build_terms(given):
+        if path.endswith(BUILD_FILE) and _build_terms(data) != _build_terms(new.files.get(counterpart, b"")):
             found.append(f"build: {counterpart} has other executables or definitions than {path}")
     return list(dict.fromkeys(found))
 
@@ -150,9 +149,15 @@ def _describe(old: list[HostStatement], new: list[HostStatement], *, is_explaine
 
 def _build_terms(data: bytes) -> list[str]:
     """A count of the executables, and the macros that they get. A cache hint changes no result."""
-    text = re.sub("#.*", "", data.decode(errors="replace"))
-    words = [word for listed in _DEFINITIONS.findall(text) for word in (listed.split()[1:] if listed else ["target"])]
-    return sorted(word for word in words if word not in ("PRIVATE", "PUBLIC", "L2_CACHE_HINT"))
+    words = []
+    for command in parse(data):
+        if command.name.endswith("_definitions"):
+            words += command.words[command.name.startswith("target") :]
+        elif command.name.endswith("add_executable"):
+            words.append("target")
+    return sorted(
+        word for word in words if not re.fullmatch(r"PRIVATE|PUBLIC|(-D)?(L2_CACHE_HINT|\w*ARCH\w*=.*)", word)
+    )
 
 
 def _either(values: set[str]) -> str:

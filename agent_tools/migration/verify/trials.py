@@ -13,15 +13,14 @@ from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.analysis.missing import from_compiler
 from agent_tools.migration.analysis.survey import obstacles
 from agent_tools.migration.reports import Migration, Trial
+from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.project.checkout import Checkout
-from agent_tools.project.examples import find_example, find_examples
 from agent_tools.project.model import Example
+from agent_tools.project.reading import read_example
 from agent_tools.workspace import progress
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.reports import Result
 from agent_tools.workspace.tree import Tree
-
-SHARED_HOST_CODE = "examples/common"
 
 
 class Reruns(NamedTuple):
@@ -29,18 +28,18 @@ class Reruns(NamedTuple):
     regressions: list[str]
 
 
-def judge(library: Library, files: Mapping[str, bytes], name: str, result: Migration) -> None:
+def judge(library: Library, files: Mapping[str, bytes], renaming: Renaming, result: Migration) -> None:
     """Runs an example of the checkout with `files` laid over it, and puts the verdict in `result`."""
     if result.breaches:
         result.verdict, result.detail = "fail", f"the contract is broken: {result.breaches[0]}"
         return
     tree = Tree(library.repo.root, files)
-    example = find_example(Checkout(tree), name, "3510")
+    example = read_example(Checkout(tree), renaming.folder, "3510")
     ran = run_example(tree, example)
     result.runs = [_trial(run.shape or run.name, run) for run in ran.runs]
     result.checked, result.not_checked = ran.checked, ran.not_checked
     if ran.verdict != "pass":
-        _explain(library, ran, result)
+        _explain(library, renaming.old_folder, ran, result)
         return
     result.verdict, result.detail = "pass", ran.detail
     if result.route == "reimplement":  # the survey saw an obstacle in code that the compiler discards
@@ -51,7 +50,7 @@ def _trial(name: str, run: Run) -> Trial:
     return Trial(name, run.verdict, f"{run.detail} {run.command()}".strip(), run.arguments, run.warnings)
 
 
-def _explain(library: Library, run: ExampleResult, result: Migration) -> None:
+def _explain(library: Library, old_folder: str, run: ExampleResult, result: Migration) -> None:
     result.missing = result.missing or from_compiler(library, "\n".join(part.output for part in run.runs))
     if obstacle := obstacles(result):
         result.verdict, result.detail, result.route = "blocked", obstacle, "reimplement"
@@ -60,7 +59,7 @@ def _explain(library: Library, run: ExampleResult, result: Migration) -> None:
     for failed in [part for part in run.runs if part.verdict == "fail"][:1]:
         tree = Tree(library.repo.root)
         same = Options(failed.arguments, cores=failed.cores) if failed.shape else Options(shape="aligned")
-        original = run_example(tree, find_example(Checkout(tree), result.name), same)
+        original = run_example(tree, read_example(Checkout(tree), old_folder), same)
         name = f"{result.name}, {failed.shape or 'aligned'}"
         result.runs += [_trial(name, part) for part in original.runs]
         if original.verdict != "pass":
@@ -75,11 +74,10 @@ def rerun_users(
     Only one that does not pass now is also run as it was.
     """
     edited = {*before, *after}
-    users = {example.name for example in library.examples if edited & library.include_chains(example.sources).keys()}
+    users = (example for example in library.examples if edited & library.include_chains(example.sources).keys())
     old, new = Tree(library.repo.root, before), Tree(library.repo.root, after)
-    examples = (
-        [example for example in find_examples(Checkout(new)) if example.name in users.difference(but)] if users else []
-    )
+    checkout = Checkout(new)
+    examples = [read_example(checkout, user.folder) for user in users if user.name not in but]
 
     def rerun(example: Example) -> tuple[Result, bool]:
         run = run_example(new, example)

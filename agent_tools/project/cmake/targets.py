@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agent_tools.project.cmake.conditions import generated
+from agent_tools.project.layouts import SOURCE_SUFFIXES
 
-SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c", ".asc", ".cce")
 KERNEL_TYPES = ("cube", "vec", "mix")
 
 _DEVICE_OPTIONS = ("-xcce", "-xasc", "--npu-arch", "--cce-aicore-arch")
