@@ -50,6 +50,17 @@ class Built:
 def build(tree: Tree, program: Program) -> Built:
     """Raises BuildFailure."""
     compiler = find_compiler()
+    program, files = mirrored_files(tree, program)
+    contents = (part for path in sorted(files) for part in (path, files[path]))
+    key = digest(compiler.identity, model_digest(), repr((program, COMMON_FLAGS, _DEVICE_FLAGS)), *contents)
+    job = _Job(compiler, program, files, key)
+    folder = made("builds", key, job.run)
+    read = (folder / "files").read_text(encoding="utf-8", errors="surrogateescape").splitlines()
+    return Built(folder / _file_name(program, key), tuple(read), job.ran)
+
+
+def mirrored_files(tree: Tree, program: Program) -> tuple[Program, dict[str, bytes]]:
+    """The program and all its files, with the paths that they have in the folder that is compiled."""
     files = {_mirrored(path): data for path, data in gather(tree, program.sources, program.include_dirs).items()}
     for source in program.sources:
         if _mirrored(source) not in files:
@@ -59,12 +70,7 @@ def build(tree: Tree, program: Program) -> Built:
         sources=tuple(map(_mirrored, program.sources)),
         include_dirs=tuple(map(_mirrored, program.include_dirs)),
     )
-    contents = (part for path in sorted(files) for part in (path, files[path]))
-    key = digest(compiler.identity, model_digest(), repr((program, COMMON_FLAGS, _DEVICE_FLAGS)), *contents)
-    job = _Job(compiler, program, files, key)
-    folder = made("builds", key, job.run)
-    read = (folder / "files").read_text(encoding="utf-8", errors="surrogateescape").splitlines()
-    return Built(folder / _file_name(program, key), tuple(read), job.ran)
+    return program, files
 
 
 def _mirrored(path: str) -> str:

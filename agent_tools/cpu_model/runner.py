@@ -4,14 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from agent_tools.cpu_model.build import build
+from agent_tools.cpu_model.build import Built
+from agent_tools.cpu_model.choice import build_on_some_headers
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.generated import with_options_on
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.recipe import read_recipe
+from agent_tools.cpu_model.scenarios import as_documented, each_scenario
+from agent_tools.cpu_model.self_check import SelfCheck
 from agent_tools.cpu_model.series import Run, Series, summary
 from agent_tools.cpu_model.shapes import ShapeName
 from agent_tools.cpu_model.stage import Stage
+from agent_tools.cpu_model.steps import Manual
+from agent_tools.cpu_model.vendor.headers import Headers
+from agent_tools.project.layouts import arch_variables
 from agent_tools.project.model import Example, Executable
 from agent_tools.workspace.reports import Result, Verdict
 from agent_tools.workspace.tree import Tree
@@ -35,11 +41,21 @@ class Options:
     shape: ShapeName | None = None  # None: all
     limits: Limits = field(default_factory=Limits)
     cores: int | None = None
+    headers: Headers | None = None
+    all_scenarios: bool = False
 
 
 def run_example(tree: Tree, example: Example, options: Options | None = None) -> ExampleResult:
-    """An example passes when all its executables do."""
+    """An example passes when all its executables do, in each scenario that is asked for."""
     options = options or Options()
+    manual = Manual(tree, example)
+    if scenarios := options.all_scenarios and each_scenario(tree, example, manual):
+        parts = [replace(_run_as_read(tree, one, manual, options), name=name) for name, one in scenarios.items()]
+        return _combined(example, parts, "scenarios")
+    return _run_as_read(tree, as_documented(tree, example, manual), manual, options)
+
+
+def _run_as_read(tree: Tree, example: Example, manual: Manual, options: Options) -> ExampleResult:
     if example.generators or (example.options_off and not example.executables):
         try:
             tree, example = with_options_on(tree, example, options.limits)
@@ -47,14 +63,18 @@ def run_example(tree: Tree, example: Example, options: Options | None = None) ->
             return ExampleResult(example.name, failure.verdict, failure.detail, example.arch)
     if example.obstacle:
         return ExampleResult(example.name, *example.obstacle, example.arch)
-    parts = [_run_executable(tree, example, executable, options) for executable in example.executables]
-    if not parts:
+    if not example.executables:
         return ExampleResult(example.name, "untried", "its CMake file declares no executable", example.arch)
+    parts = [_run_executable(tree, example, executable, manual, options) for executable in example.executables]
+    return _combined(example, parts, "executables")
+
+
+def _combined(example: Example, parts: list[ExampleResult], noun: str) -> ExampleResult:
     worst = min(parts, key=lambda part: (_WORST_FIRST.index(part.verdict), len(part.checked)))
     result = ExampleResult(example.name, worst.verdict, worst.detail, example.arch)
     if len(parts) > 1:
         passed = worst.verdict == "pass"
-        result.detail = f"{worst.detail}, {len(parts)} executables" if passed else f"{worst.name}: {worst.detail}"
+        result.detail = f"{worst.detail}, {len(parts)} {noun}" if passed else f"{worst.name}: {worst.detail}"
     for part in parts:
         prefix = f"{part.name}: " if len(parts) > 1 else ""
         result.runs += part.runs
@@ -63,23 +83,53 @@ def run_example(tree: Tree, example: Example, options: Options | None = None) ->
     return result
 
 
-def _run_executable(tree: Tree, example: Example, executable: Executable, options: Options) -> ExampleResult:
+def _run_executable(
+    tree: Tree, example: Example, executable: Executable, manual: Manual, options: Options
+) -> ExampleResult:
     """The device compiler works out a kernel's type by itself, so the one in a CMake file may be too narrow."""
-    first = _build_and_run(tree, example, executable, options)
+    first = _build_and_run(tree, example, executable, manual, options)
     if executable.program.kernel_type != "mix" and first.verdict == "fail" and _MISSES_A_CORE.search(first.detail):
         mixed = Executable(executable.name, replace(executable.program, kernel_type="mix"))
-        if not _MISSES_A_CORE.search((second := _build_and_run(tree, example, mixed, options)).detail):
+        if not _MISSES_A_CORE.search((second := _build_and_run(tree, example, mixed, manual, options)).detail):
             return second
     return first
 
 
-def _build_and_run(tree: Tree, example: Example, executable: Executable, options: Options) -> ExampleResult:
+def _build_and_run(
+    tree: Tree, example: Example, executable: Executable, manual: Manual, options: Options
+) -> ExampleResult:
     name = executable.name
     try:
-        built = build(tree, executable.program)
+        built = build_on_some_headers(tree, executable, options.headers)
     except BuildFailure as failure:
         run = Run(name, failure.verdict, failure.detail, compiled=True, output=failure.log)
         return ExampleResult(name, run.verdict, run.detail, example.arch, [run])
+    if manual.has_steps or any(source.endswith(".asc") for source in executable.program.sources):
+        return _run_steps(tree, example, name, built, manual, options)
+    result = _run_shapes(tree, example, name, built, options)
+    if result.verdict == "untried" and not result.runs[-1].arguments:
+        # It may have other words for a right result.
+        return _run_steps(tree, example, name, built, manual, options)
+    return result
+
+
+def _run_steps(
+    tree: Tree, example: Example, name: str, built: Built, manual: Manual, options: Options
+) -> ExampleResult:
+    steps = manual.steps({**example.given, **arch_variables(example.arch)})
+    steps = steps.with_arguments(options.arguments, options.script_arguments)
+    judgement, outcome = SelfCheck(tree, example, steps, built.path, options.limits, options.cores).run()
+    run = Run(name, *judgement, list(steps.arguments), built.compiled, shape="own", cores=options.cores)
+    run.read(outcome)
+    result = ExampleResult(name, run.verdict, run.detail, example.arch, [run])
+    if run.verdict == "pass":
+        result.detail += f" of {example.arch}, with its own data"
+        checker = steps.after[-1][0] if steps.after else "the program"
+        result.checked = [": ".join(filter(None, [f"its own data, compared by {checker}", run.reach.text()]))]
+    return result
+
+
+def _run_shapes(tree: Tree, example: Example, name: str, built: Built, options: Options) -> ExampleResult:
     recipe = read_recipe(tree, example, name)
     series = Series(
         Stage(tree, example, recipe, built.path, options.limits, options.script_arguments), name, options.cores

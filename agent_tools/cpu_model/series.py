@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from agent_tools.cpu_model.arguments import Usage
 from agent_tools.cpu_model.coverage import Reach, reach_of
+from agent_tools.cpu_model.process import Outcome
 from agent_tools.cpu_model.recipe import parameter_names
 from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, shapes_for
 from agent_tools.cpu_model.stage import Stage
@@ -31,6 +32,10 @@ class Run:
     shape: str = ""
     cores: int | None = None  # the cube cores that the program was told of, if not the chip's
     reach: Reach = field(default_factory=Reach)
+
+    def read(self, outcome: Outcome) -> None:
+        self.output, self.reach = outcome.stdout + outcome.stderr, reach_of(outcome)
+        self.warnings = [record.text() for record in records(outcome, "warning", "gap")]
 
     def command(self) -> str:
         """What repeats this run, after the example's name."""
@@ -97,8 +102,7 @@ class Series:
             judgement, outcome = self.stage.run(arguments, len(self.usage.names), cores)
             run = Run(self.name, *judgement, arguments, shape=shape, cores=cores)
             if outcome:
-                run.output, run.reach = outcome.stdout + outcome.stderr, reach_of(outcome)
-                run.warnings = [record.text() for record in records(outcome, "warning", "gap")]
+                run.read(outcome)
                 started = records(outcome, "ran", "fail", "not-modelled") or outcome.timed_out or outcome.status < 0
                 if started or judgement.verdict == "blocked":
                     return run, True

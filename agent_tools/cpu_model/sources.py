@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 _PLACEMENT = re.compile(rb"(?<!\[)\[\s*(?:host\s*,\s*aicore|aicore\s*,\s*host)\s*\]")
 _LAUNCH = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|<<<([^;]*?)>>>(?=[\s\\]*\()', re.DOTALL)
@@ -22,18 +22,31 @@ def declared_cores(files: Iterable[bytes]) -> dict[bytes, bytes]:
 
 
 def to_plain_cpp(data: bytes, name: str, cores: Mapping[bytes, bytes]) -> bytes:
+    """For our own headers."""
+
+    def launch(callee: bytes, configuration: bytes, offset: int) -> bytes:
+        site = zlib.crc32(b"%s:%d" % (name.encode(errors="surrogateescape"), offset))
+        declared = cores.get(callee.partition(b"<")[0].rpartition(b":")[2].strip(), b"CPU_MODEL_CORES")
+        call = b"::cpu_model::launcher<%du, %s>([&](auto&... kernel_arguments) { %s(kernel_arguments...); }, %s)"
+        return call % (site, declared, callee, configuration)
+
+    return _rewritten(data, launch)
+
+
+def to_launch_calls(data: bytes) -> bytes:
+    """For the vendor's headers, where the build turns the call of a kernel into its launch."""
+    return _rewritten(data, lambda callee, given, _: b"::cpu_model::builtin::launch_with(%s), %s" % (given, callee))
+
+
+def _rewritten(data: bytes, launch: Callable[[bytes, bytes, int], bytes]) -> bytes:
     """Rewrites `[host, aicore]` and `<<<...>>>`. Every line keeps its number."""
     if b"aicore" in data:
         data = _PLACEMENT.sub(b" ", data)
     if b"<<<" not in data:
         return data
-    for launch in reversed([match for match in _LAUNCH.finditer(data) if match[1] is not None]):
-        start = _callee_start(data, launch.start())
-        site = zlib.crc32(b"%s:%d" % (name.encode(errors="surrogateescape"), launch.start()))
-        callee = data[start : launch.start()]
-        declared = cores.get(callee.partition(b"<")[0].rpartition(b":")[2].strip(), b"CPU_MODEL_CORES")
-        call = b"::cpu_model::launcher<%du, %s>([&](auto&... kernel_arguments) { %s(kernel_arguments...); }, %s)"
-        data = data[:start] + call % (site, declared, callee, launch[1]) + data[launch.end() :]
+    for found in reversed([match for match in _LAUNCH.finditer(data) if match[1] is not None]):
+        start = _callee_start(data, found.start())
+        data = data[:start] + launch(data[start : found.start()], found[1], found.start()) + data[found.end() :]
     return data
 
 

@@ -17,7 +17,7 @@ from agent_tools.workspace.cache import scratch_folder
 from agent_tools.workspace.tree import Tree, is_inside
 
 # Seeds the generators that a data script uses, so that a run repeats.
-_SEEDED = """
+SEEDED = """
 import os, random, runpy, sys
 del sys.argv[0]
 sys.path[0] = os.path.dirname(sys.argv[0])
@@ -48,25 +48,25 @@ class Stage:
 
     def run(self, arguments: list[str], required: int, cores: int | None) -> tuple[Judgement, Outcome | None]:
         with scratch_folder() as root:
-            folder, environment = self._lay_out(root), _environment(cores)
+            folder, environment = self._lay_out(root), environment_for(cores)
             if script := self.recipe.script:
                 words = self.script_arguments or self.recipe.script_arguments(arguments, required)
                 if words is None:
                     like = shlex.quote(shlex.join(self.recipe.script_line.values))
                     return Judgement("needs-input", f"say what {script} should get, such as --data-args {like}"), None
-                command = [sys.executable, "-B", "-c", _SEEDED, str(self._staged(folder, script).resolve()), *words]
+                command = [sys.executable, "-B", "-c", SEEDED, str(self._staged(folder, script).resolve()), *words]
                 made = execute(command, folder, self.limits, environment)
                 if ended := self._after_script(made, script):
                     return ended, made
             outcome = execute([str(self.program), *arguments], folder, self.limits, environment)
         judgement = judge(outcome)
         if judgement.verdict == "untried":
-            judgement = _missing_dependency(outcome, "its comparison") or judgement
+            judgement = missing_dependency(outcome, "its comparison") or judgement
         return judgement, outcome
 
     def _after_script(self, made: Outcome, script: str) -> Judgement | None:
         """The verdict, if the program is not to be started."""
-        if missing := _missing_dependency(made, script):
+        if missing := missing_dependency(made, script):
             return missing
         if self.recipe.script_runs_program:
             return judge(made)
@@ -97,7 +97,7 @@ class Stage:
         return folder / os.path.relpath(path, self.example.folder)
 
 
-def _environment(cores: int | None) -> dict[str, str]:
+def environment_for(cores: int | None) -> dict[str, str]:
     return {
         # A program may start `python3` to compare its result.
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)]),
@@ -107,7 +107,7 @@ def _environment(cores: int | None) -> dict[str, str]:
     }
 
 
-def _missing_dependency(outcome: Outcome, who: str) -> Judgement | None:
+def missing_dependency(outcome: Outcome, who: str) -> Judgement | None:
     if module := re.search(r"ModuleNotFoundError: No module named '(\w+)", outcome.stderr):
         return Judgement("blocked", f"{who} needs the Python module {module[1]}; install it")
     if library := re.search(r"ImportError: (\S+): cannot open shared object", outcome.stderr):

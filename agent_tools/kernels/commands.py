@@ -10,7 +10,10 @@ from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
 from agent_tools.cpu_model.shapes import ShapeName, cube_cores
+from agent_tools.cpu_model.vendor.headers import find_headers
+from agent_tools.project.checkout import Checkout
 from agent_tools.project.examples import choose_examples
+from agent_tools.project.layouts import ASC_DEVKIT
 from agent_tools.workspace import progress
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parallel import thread_pool
@@ -47,6 +50,7 @@ def run(
     *,
     arguments: Annotated[list[str] | None, Marker.AFTER_DASHES] = None,
     define: Annotated[list[str] | None, Short("-D")] = None,
+    headers: str | None = None,
     all: bool = False,
     arch: Arch | None = None,
     shape: ShapeName | None = None,
@@ -64,7 +68,8 @@ def run(
         example: its number, name, folder, CMake target or source file
         arguments: the example's own; default: a few small shapes
         define: NAME=VALUE, for CMake
-        all: every example
+        headers: an asc-devkit checkout
+        all: every example and scenario
         arch: default: the one that it is meant for
         shape: only this one
         cores: cube cores to use
@@ -75,7 +80,7 @@ def run(
     Example:
         cann-skills run 00_basic_matmul -- 256 512 1024
     """
-    if all == (example is not None):
+    if not all and example is None:
         raise UserError("name one example, or pass --all")
     if all and (arguments or data_args):
         raise UserError("examples take different arguments; name one example to give it some")
@@ -92,7 +97,9 @@ def run(
     if cores is not None and not 1 <= cores <= most:
         raise UserError(f"--cores takes 1 to {most}, the number of cube cores that the chip has")
     find_compiler()
-    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores)
+    devkit = Checkout(tree).library(ASC_DEVKIT)
+    found = find_headers(headers, repo.root / devkit.root if devkit else None)
+    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all)
     with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):

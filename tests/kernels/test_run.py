@@ -138,7 +138,6 @@ def test_only_a_finished_kernel_and_comparison_pass(toy, before, options, verdic
     ("words", "message"),
     [
         ([], "name one example, or pass --all"),
-        (["0", "--all"], "name one example, or pass --all"),
         (["--all", "--", "1"], "name one example to give it some"),
         (["matmull"], "no example is called matmull; try 00_matmul"),
         (["../.."], "no example is called"),

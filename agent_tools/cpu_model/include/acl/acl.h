@@ -77,9 +77,20 @@ inline aclError aclFinalize() { return ACL_SUCCESS; }
 inline aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
+inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return *context = context, ACL_SUCCESS; }
+inline aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
+inline aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
 inline aclError aclrtCreateStream(aclrtStream* stream) { return *stream = stream, ACL_SUCCESS; }
 inline aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 inline aclError aclrtGetHardwareSyncAddr(void** address) { return *address = address, ACL_SUCCESS; }
+
+using aclFloat16 = uint16_t;
+inline float aclFloat16ToFloat(aclFloat16 bits) { return cpu_model::decode(cpu_model::DType::F16, &bits, 0); }
+inline aclFloat16 aclFloatToFloat16(float value)
+{
+    aclFloat16 bits = 0;
+    return cpu_model::encode(cpu_model::DType::F16, &bits, 0, value), bits;
+}
 
 // A kernel's fault always stops the program, or comes back from aclrtSynchronizeStream.
 enum { ACL_CONTINUE_ON_FAILURE, ACL_STOP_ON_FAILURE };

@@ -1,0 +1,107 @@
+"""Runs an example by its own steps, and believes its comparison only if that can also fail."""
+
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_tools.cpu_model.process import Limits, Outcome, execute
+from agent_tools.cpu_model.stage import SEEDED, environment_for, missing_dependency
+from agent_tools.cpu_model.steps import Command, Steps
+from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
+from agent_tools.project.model import Example
+from agent_tools.workspace.cache import scratch_folder
+from agent_tools.workspace.tree import Tree
+
+_WRONG = re.compile(
+    r"^.*(?:\btest fail|\bcompar\w*\b.*\b(?:fail|false)|\[failed\]|\bverif\w* fail|result error).*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_RIGHT = re.compile(
+    r"^(?!.*\b(?:read|load|writ|sav)).*\b(?:pass(?:ed)?|success(?:ful)?)\b", re.IGNORECASE | re.MULTILINE
+)
+# These may also be about something else than the result, so they count only where nothing says that it is right.
+_DOUBTFUL = re.compile(
+    r"^.*(?:(?<!\b0 )\b(?:fail(?:ed|ure)?|mismatch|wrong|incorrect)\b(?!\W*0\b)|\[error\]).*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NO_KERNELS = {"CPU_MODEL_SKIP_KERNELS": "1"}
+
+
+@dataclass
+class SelfCheck:
+    tree: Tree
+    example: Example
+    steps: Steps
+    program: Path
+    limits: Limits
+    cores: int | None
+
+    def run(self) -> tuple[Judgement, Outcome]:
+        """The verdict, and the outcome of the program or of the script that stopped the run."""
+        with scratch_folder() as self.root:
+            self._lay_out()
+            for command in self.steps.before:
+                made = self._script(command)
+                if trouble(made):
+                    failed = Judgement("fail", f"{command[0]} made no data{last_words(made)}")
+                    return missing_dependency(made, command[0]) or failed, made
+            outcome = self._program({})
+            return self._judge(outcome), outcome
+
+    def _judge(self, outcome: Outcome) -> Judgement:
+        wrong = _WRONG.search(outcome.stdout + outcome.stderr)
+        if (problem := trouble(outcome)) and not (wrong and problem.detail.startswith("exited")):
+            return problem
+        if not records(outcome, "ran"):
+            return Judgement("fail", f"launched no kernel{last_words(outcome)}")
+        checks = self._verify(outcome)
+        for command, check in zip(self.steps.after, checks[1:], strict=True):
+            if missing := missing_dependency(check, command[0]):
+                return missing
+        if complaint := _complaint(checks):
+            gaps = [record.text() for record in records(outcome, "gap")]
+            return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *gaps[:1]]))
+        if not self._can_fail(checks):
+            who = self.steps.after[-1][0] if self.steps.after else "the program"
+            return Judgement("untried", f"ran on the CPU model, but {who} says the same when no kernel runs")
+        return Judgement("pass", "on the CPU model")
+
+    def _can_fail(self, checks: list[Outcome]) -> bool:
+        without = self._verify(self._program(_NO_KERNELS))
+        return bool(_complaint(without)) or _approvals(without) < _approvals(checks)
+
+    def _verify(self, outcome: Outcome) -> list[Outcome]:
+        return [outcome, *map(self._script, self.steps.after)]
+
+    def _lay_out(self) -> None:
+        for path in self.example.files:
+            name = Path(path).relative_to(self.example.folder)
+            # Old data must not stand in for what a script or the program fails to make.
+            if not (self.steps.before and name.suffix == ".bin"):
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.root / name).write_bytes(self.tree.read(path) or b"")
+        self.folder = self.root / "build" if self.steps.in_build_folder else self.root
+        self.folder.mkdir(exist_ok=True)
+
+    def _script(self, command: Command) -> Outcome:
+        words = [sys.executable, "-B", "-c", SEEDED, str(self.root / command[0]), *command[1:]]
+        return execute(words, self.folder, self.limits, environment_for(self.cores))
+
+    def _program(self, settings: Mapping[str, str]) -> Outcome:
+        environment = {**environment_for(self.cores), **settings}
+        return execute([self.program, *self.steps.arguments], self.folder, self.limits, environment)
+
+
+def _complaint(checks: list[Outcome]) -> str | None:
+    texts = [f"{check.stdout}\n{check.stderr}" for check in checks]
+    doubted = [] if any(map(_RIGHT.search, texts)) else map(_DOUBTFUL.search, texts)
+    if said := next(filter(None, [*map(_WRONG.search, texts), *doubted]), None):
+        return said[0].strip()[:200]
+    failed = next((check for check in checks if check.status or check.timed_out), None)
+    return (last_words(failed).strip(" ()") or f"exit status {failed.status}") if failed else None
+
+
+def _approvals(checks: list[Outcome]) -> int:
+    return sum(len(_RIGHT.findall(f"{check.stdout}\n{check.stderr}")) for check in checks)
