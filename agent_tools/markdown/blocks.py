@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from agent_tools.markdown.code import family_of
 from agent_tools.markdown.parser import events, page_text
+from agent_tools.markdown.site_syntax import INDENTING_CONTAINER, MODULE_LINE
 from agent_tools.workspace.errors import UserError
 
 Kind = Literal[
@@ -117,30 +118,62 @@ class _Cutter:
             return
         prefix = self.data[self.starts[first] : start].decode()
         opening = self.lines[first][len(prefix) :]
+        self._cut_leaf(kind, detail, first, last, prefix, opening)
+
+    def _cut_leaf(self, kind: str, detail: object, first: int, last: int, prefix: str, opening: str) -> None:
         if kind == "Paragraph":
-            texts = [opening, *map(self._unindented, range(first + 1, last + 1))]
-            if last > first and (opening.startswith("[!") or "$$" in "".join(texts)):
-                self._paragraph_parts(first, texts)
-            else:
-                self._add("math" if _DISPLAY_MATH.fullmatch(opening) else "paragraph", first, prefix, texts)
+            self._paragraph(first, prefix, [opening, *map(self._unindented, range(first + 1, last + 1))])
         elif kind == "TableRow":
             self._add("row", first, prefix, [opening])
         elif kind == "TableHead":
             self._add("head", first, prefix, [opening], underline=self._unindented(first + 1))
         elif kind == "Heading":
-            if first == last and (atx := _ATX.match(opening)):
-                self._add("heading", first, prefix + atx[1], [atx[2]], suffix=atx[3])
-            else:
-                texts = [opening, *map(self._unindented, range(first + 1, last))]
-                self._add("heading", first, prefix, texts, underline=self._unindented(last))
+            self._heading(first, last, prefix, opening)
+        elif kind == "CodeBlock" and isinstance(detail, dict):
+            self._code(first, last, prefix, detail["Fenced"])
         elif kind == "CodeBlock":
-            self._code(first, last, prefix, detail["Fenced"] if isinstance(detail, dict) else None)
+            self._indented(first, last, prefix)
         elif kind == "HtmlBlock":
             self._html(first, last, prefix)
         else:
-            for number in range(first, last + 1):
-                if self.lines[number].strip():
-                    self._add("other" if number in (first, last) else "field", number, "", [self.lines[number]])
+            self._front_matter(first, last)
+
+    def _heading(self, first: int, last: int, prefix: str, opening: str) -> None:
+        if first == last and (atx := _ATX.match(opening)):
+            self._add("heading", first, prefix + atx[1], [atx[2]], suffix=atx[3])
+        else:
+            texts = [opening, *map(self._unindented, range(first + 1, last))]
+            self._add("heading", first, prefix, texts, underline=self._unindented(last))
+
+    def _front_matter(self, first: int, last: int) -> None:
+        for number in range(first, last + 1):
+            if self.lines[number].strip():
+                self._add("other" if number in (first, last) else "field", number, "", [self.lines[number]])
+
+    def _paragraph(self, first: int, prefix: str, texts: list[str]) -> None:
+        if len(texts) > 1 and INDENTING_CONTAINER.match(texts[0]):
+            self._add("paragraph", first, prefix, texts[:1])
+            self._add("paragraph", first + 1, self.lines[first + 1].removesuffix(texts[1]), texts[1:])
+        elif len(texts) > 1 and (texts[0].startswith("[!") or "$$" in "".join(texts)):
+            self._paragraph_parts(first, texts)
+        elif _DISPLAY_MATH.fullmatch(texts[0]):
+            self._add("math", first, prefix, texts)
+        else:
+            self._add("other" if MODULE_LINE.match(texts[0]) else "paragraph", first, prefix, texts)
+
+    def _indented(self, first: int, last: int, prefix: str) -> None:
+        """Under one of MkDocs' containers, what is indented is prose."""
+        lines = range(first, last + 1)
+        opener = next((block for block in reversed(self.blocks[-2:]) if not block.prefix.endswith("    ")), None)
+        has_fence = any(self._unindented(number).startswith(("```", "~~~")) for number in lines)
+        if has_fence or not opener or opener.kind != "paragraph" or not INDENTING_CONTAINER.match(opener.body):
+            self._code(first, last, prefix, None)
+            return
+        for has_text, group in groupby(lines, lambda number: bool(self._unindented(number))):
+            if has_text:
+                start, *others = group
+                margin = self.lines[start].removesuffix(self._unindented(start))
+                self._add("paragraph", start, margin, [self._inside(number, margin) for number in (start, *others)])
 
     def _paragraph_parts(self, first: int, texts: list[str]) -> None:
         """An alert's marker and a displayed formula stand alone, whether or not blank lines set them off."""

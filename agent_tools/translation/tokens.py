@@ -9,20 +9,20 @@ from typing import Literal, NamedTuple
 from agent_tools.markdown.blocks import Block
 from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.markdown.site_syntax import ATTRIBUTE_LIST, CONTAINER, SHORTCODE, TAG, WIKI_TARGET, fence_title, values
 
 Language = Literal["zh", "en"]
 
 CODE_SPAN = r"(?P<ticks>(?<![`\\])`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
 MATH = r"\$\$.+?\$\$|\$(?![\s{])[^$\n]{1,1000}(?<![\s、，；])\$(?!\d)"
 _TOKEN = re.compile(
-    rf"(?P<code>{CODE_SPAN})|(?P<math>{MATH})"
+    rf"(?P<code>{CODE_SPAN})|(?P<math>{MATH})|(?P<marker>{CONTAINER}|{WIKI_TARGET})|(?P<tag>{TAG}|{SHORTCODE}|{ATTRIBUTE_LIST})"
     r"""
   | (?P<link>(?<=\]\()(?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))+)
       | (?<=\]:\ )(?=\S*[/.\#])\S+
       | https?://[^\s<>"'()\[\]|`\u3000-\u303f\uff00-\uffef\u3400-\u9fff]*[\w/](?<![\u3400-\u9fff]))
   | (?P<word>[\u3400-\u9fff]+)
-  | (?P<label>(?<=\])\[[^\[\]\n]+\]|\[\^[^\[\]\s]+\]|\A\[[^\[\]\n]+\](?=:\ )|\{:?\ ?\#[^{}\n]+\}|^(?::::+|!!!)\ ?[a-z]*)
-  | (?P<tag></?[a-zA-Z][a-zA-Z0-9-]*(?:\s[^<>]*)?/?>)
+  | (?P<label>(?<=\])\[[^\[\]\n]+\]|\[\^[^\[\]\s]+\]|\A\[[^\[\]\n]+\](?=:\ )|\{:?\ ?\#[^{}\n]+\})
   | (?P<number>\d+(?:\.\d+)*)
   | (?P<name>[A-Za-z_](?:[A-Za-z0-9_]|\\_)*)
   | (?P<operator>!=|::|\\?[<>]=)
@@ -31,7 +31,6 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_ATTRIBUTE = re.compile(r"""\b(?:(href|src)|alt|title)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[AI]|MUST|NOT|SHOULD|MAY|DO|ONLY|NEVER|NOTES?|TIPS?|WARNING|CAUTION|IMPORTANT")
 _FIELD = re.compile(r"(\s*(?:- )?(?:[\w-]+:\s+)?)(.*)")
 _ASCII = str.maketrans("，。、；：！？“”‘’（）「」【】～", ',.,;:!?""\'\'()""[]~')
@@ -63,6 +62,8 @@ def _scan(text: str, start: int, end: int, language: Language) -> Iterator[Token
             yield from opened(text, Token(kind, spelt, *found.span()), language)
         elif kind == "tag":
             yield from _scan_tag(text, *found.span(), language)
+        elif kind == "marker":
+            yield Token("label", spelt.strip(), found.end() - len(spelt.lstrip()), found.end())
         elif kind == "link" and spelt.startswith("<"):
             yield Token(kind, spelt[1:-1], found.start() + 1, found.end() - 1)
         elif kind == "number":
@@ -87,15 +88,19 @@ def _scan_tag(text: str, start: int, end: int, language: Language) -> Iterator[T
     def markup(stop: int) -> Token:
         return Token("tag", re.sub(r"\s+|/(?=>)", "", text[start:stop]).replace("'", '"'), start, stop)
 
-    for attribute in _ATTRIBUTE.finditer(text, start, end):
-        value_start, value_end = attribute.span(attribute.lastindex or 0)
-        yield markup(value_start)
-        if attribute[1]:
-            yield Token("link", text[value_start:value_end], value_start, value_end)
-        else:
-            yield from _scan(text, value_start, value_end, language)
-        start = value_end
+    for value in values(text, start, end):
+        yield markup(value.start)
+        if value.is_prose:
+            yield from _scan(text, value.start, value.end, language)
+        elif value.text:
+            yield Token("link" if value.role == "link" else "name", value.text, value.start, value.end)
+        start = value.end
     yield markup(end)
+
+
+def tag_spans(text: str) -> list[tuple[int, int]]:
+    """Where a text has tags, shortcodes and lists of attributes, outside its code."""
+    return [found.span() for found in _TOKEN.finditer(text) if found.lastgroup == "tag"]
 
 
 def of_kind(text: str, language: Language, *kinds: str) -> list[Token]:
@@ -109,7 +114,7 @@ def words_in(text: str, language: Language) -> str:
 
 
 def prose_span(block: Block, language: Language) -> tuple[int, int]:
-    """The part of a block's text that a translator gets: all of it, a comment, or a front-matter value."""
+    """The part of a block's text that a translator gets: all of it, a comment, a title or a front-matter value."""
     body = block.body
     if block.kind == "code":
         spans = comments_and_strings(body, family_of(block.info))
@@ -123,7 +128,10 @@ def prose_span(block: Block, language: Language) -> tuple[int, int]:
             return len(body), len(body)
         quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
         return field.start(2) + quoted, len(body) - quoted
-    elif block.kind in ("open", "close", "other") and language == "en":
+    elif block.kind == "open":
+        start, end = fence_title(body)
+        return (start, end) if language == "zh" or " " in body[start:end] else (end, end)
+    elif block.kind in ("close", "other") and language == "en":
         return len(body), len(body)
     return len(body) - len(body.lstrip()), len(body)
 

@@ -7,9 +7,11 @@ from agent_tools.markdown.anchors import HEADING_ID
 from agent_tools.markdown.blocks import IN_CODE, Block, cells
 from agent_tools.translation.edits.columns import Columns, cell_sources, inner_cells
 from agent_tools.translation.edits.literals import NeedsWords, carry_literals
+from agent_tools.translation.edits.own_markup import with_own_markup
 from agent_tools.translation.edits.relink import Linker, Unsure
 from agent_tools.translation.tokens import of_kind, other, prose_span, tokenize, with_punctuation_of, wording, words_in
 
+_FENCE = re.compile(r"\A[`~]+ *[A-Za-z0-9_+#-]*")
 _SECTION_NUMBER = re.compile(r"\A(\d+(?:\.\d+)*)(?:[.)]? +|[.、](?!\d))")
 
 
@@ -48,7 +50,8 @@ def _kept_or_copied(origin: Block, source: Block, target: Block, linker: Linker)
     in_code = source.kind in IN_CODE
     if not new_words and (old_words or target.key == origin.key):
         reformatted = origin.key == source.key and not in_code and _same_tokens(origin, source)
-        return target.body if reformatted else copy_block(source, linker)
+        copy = target.body if reformatted else copy_block(source, linker)
+        return copy if in_code or not origin.body else with_own_markup(copy, origin.body, target.body)
     if not in_code and _emphasis_aside(origin.body) == _emphasis_aside(source.body):
         return target.body
     return None
@@ -56,8 +59,7 @@ def _kept_or_copied(origin: Block, source: Block, target: Block, linker: Linker)
 
 def _carry_same_words(origin: Block, source: Block, target: Block, linker: Linker) -> str:
     if source.kind in ("open", "close"):
-        # The fence is structure, which both pages share.
-        return source.body
+        return _carry_fence(origin.body, source.body, target.body, linker)
     if not origin.body or wording(origin, linker.pair.language) != wording(source, linker.pair.language):
         raise NeedsWords
     if source.kind in IN_CODE:
@@ -75,6 +77,15 @@ def _carry_same_words(origin: Block, source: Block, target: Block, linker: Linke
     if not _SECTION_NUMBER.match(source.body) and not _SECTION_NUMBER.match(target.body):
         old = _SECTION_NUMBER.sub("", old)
     return carry_literals(old, source.body, target.body, linker)
+
+
+def _carry_fence(old: str, new: str, target: str, linker: Linker) -> str:
+    """The fence and its language are structure, which both pages share. What follows them may be a title."""
+    was, now, own = (_FENCE.sub("", line) for line in (old, new, target))
+    if words_in(was, "zh") != words_in(now, "zh") and words_in(now, "zh"):
+        raise NeedsWords
+    rest = own if was == now else now if was == own or not now else _carry_text(was, now, own, linker)
+    return new.removesuffix(now) + rest
 
 
 def _marks(line: str) -> Counter[str]:
@@ -124,6 +135,9 @@ def _carry_heading(old: str, new: str, target: str, linker: Linker) -> str:
             _carry_heading(old.removesuffix(ids[0]), new.removesuffix(ids[1]), target.removesuffix(ids[2]), linker)
             + ids[1]
         )
+    if ids[0] != ids[1] and ids[2]:
+        # Links may lead to the id that the translation chose.
+        return _carry_heading(old.removesuffix(ids[0]), new.removesuffix(ids[1]), target, linker)
     was, now, own = (_SECTION_NUMBER.match(title) for title in (old, new, target))
     numbers = [found[1] if found else "" for found in (was, now, own)]
     if numbers[0] == numbers[1] or numbers[2] not in numbers[:2]:

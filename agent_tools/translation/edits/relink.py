@@ -3,14 +3,16 @@
 import posixpath
 import re
 from collections.abc import Callable
+from functools import cached_property
 from urllib.parse import quote, unquote
 
 from agent_tools.markdown.anchors import heading_anchors, html_anchors
 from agent_tools.markdown.blocks import Block, read_page
 from agent_tools.markdown.links import Target, hosted_prefix, relative_path, resolve
 from agent_tools.markdown.pages import SUFFIXES
-from agent_tools.markdown.parser import events
+from agent_tools.markdown.parser import definitions, events
 from agent_tools.markdown.twins import chinese_names, english_names
+from agent_tools.translation.edits.references import References
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.provenance.alignment import align
 from agent_tools.translation.tokens import Language, of_kind
@@ -44,7 +46,7 @@ class Site:
         """None where the anchor is good in the source, and its place in the translation is not known."""
         if path not in self._anchors:
             try:
-                source, target = (read_page(self._read(name), name).blocks for name in (path, twin))
+                source, target = (read_page(self.read(name), name).blocks for name in (path, twin))
             except UserError:
                 return None
             own, theirs = _anchors_by_block(source), _anchors_by_block(target)
@@ -59,13 +61,26 @@ class Site:
         known = self._anchors[path]
         return known[anchor] if anchor in known else known.get(anchor.lower(), anchor)
 
-    def _read(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
         return self.written.get(path) or self.repo.read(path) or b""
 
 
 class Linker:
     def __init__(self, site: Site, pair: Pair) -> None:
         self.site, self.pair = site, pair
+
+    @cached_property
+    def references(self) -> References:
+        source, target = (
+            {label: destination for label, destination, *_ in definitions(self.site.read(path), path)}
+            for path in (self.pair.source, self.pair.found_at)
+        )
+        theirs, own = (
+            [label for label in source if label not in target],
+            [label for label in target if label not in source],
+        )
+        found = self.partners([source[label] for label in theirs], [target[label] for label in own], guess=False)
+        return References({label: label for label in source} | {theirs[i]: own[j] for i, j in found.items()})
 
     def localise(self, destination: str, *, anyway: bool = False, same_page: bool = False) -> str:
         """Where the anchor has no known translation, raises Unsure; with `anyway`, links to the source page."""
@@ -170,10 +185,14 @@ class Linker:
         place = _place(self.pair.source, link)
         return place is not None and place == _place(self.pair.found_at, partner)
 
-    def partners(self, source_links: list[str], target_links: list[str]) -> dict[int, int]:
-        """Which link of a translated block stands for which link of its source; word order may differ."""
+    def partners(self, source_links: list[str], target_links: list[str], *, guess: bool = True) -> dict[int, int]:
+        """Which link of a translated block stands for which link of its source; word order may differ.
+
+        With `guess`, the one link that is left on each side is a pair.
+        """
         found: dict[int, int] = {}
-        for key in (str, _page_and_anchor, _page, _file_name, lambda link: ""):
+        keys: list[Callable[[str], str]] = [str, _page_and_anchor, _page, _file_name, lambda link: ""]
+        for key in keys if guess else keys[:-1]:
             free = [j for j in range(len(target_links)) if j not in found.values()]
             rest = [i for i in range(len(source_links)) if i not in found]
             for i in rest:
@@ -188,6 +207,7 @@ class Linker:
     def localise_text(self, text: str, old_source: str = "", old_target: str = "", *, anyway: bool = False) -> str:
         """Localises every link in a text. A link that the old translation spelt in its own way keeps that spelling."""
         chosen = self._own_spellings(old_source, old_target)
+        text = self.references.localise(text) if "[" in text else text
         return _with_links(text, lambda link: chosen.get(link) or self.localise(link, anyway=anyway))
 
     def as_in_source(self, answer: str, source: str, old_source: str, old_target: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
@@ -92,40 +93,63 @@ def _line_item(block: Block) -> _Item:
 
 
 def _match(old: list[_Item], new: list[_Item], same_kind: Callable[[int, int], bool]) -> dict[int, int]:
-    pairs = _unchanged(old, new)
-    if len(pairs) == min(len(old), len(new)):
-        return pairs
+    """The surest kinds of match come first, and each later one takes only what is left."""
+    matcher = _Matcher(old, new)
+    if not matcher.is_done:
+        matcher.pair_moved()
+        matcher.pair_in_place(ALIKE_AFTER_MOVE)
+    if not matcher.is_done:
+        matcher.pair_moved_and_edited()
+        matcher.pair_in_place(ALIKE_IN_PLACE)
+        # What is left in one place and is of one kind was rewritten.
+        matcher.pair_in_place(0, same_kind)
+    return matcher.pairs
 
-    def alike(i: int, j: int) -> float:
-        return likeness(old[i][1], new[j][1]) if old[i][0] == new[j][0] else -1
 
-    def pair_in_place(score: Callable[[int, int], float]) -> None:
-        for left, right in list(gaps(pairs, len(old), len(new))):
-            found = best_pairs(len(left), len(right), lambda a, b: score(left[a], right[b]))  # noqa: B023
-            pairs.update((left[a], right[b]) for a, b, _ in found)
+class _Matcher:
+    def __init__(self, old: list[_Item], new: list[_Item]) -> None:
+        self.old, self.new = old, new
+        self.pairs = _unchanged(old, new)
 
-    def unpaired() -> tuple[list[int], list[int]]:
-        taken = set(pairs.values())
-        return [i for i in range(len(old)) if i not in pairs], [j for j in range(len(new)) if j not in taken]
+    @property
+    def is_done(self) -> bool:
+        return len(self.pairs) == min(len(self.old), len(self.new))
 
-    left, right = unpaired()
-    arrivals: defaultdict[_Item, deque[int]] = defaultdict(deque)
-    for j in right:
-        arrivals[new[j]].append(j)
-    pairs.update((i, arrivals[old[i]].popleft()) for i in left if arrivals[old[i]])
+    def pair_moved(self) -> None:
+        left, right = self._unpaired()
+        arrivals: defaultdict[_Item, deque[int]] = defaultdict(deque)
+        for j in right:
+            arrivals[self.new[j]].append(j)
+        self.pairs.update((i, arrivals[self.old[i]].popleft()) for i in left if arrivals[self.old[i]])
 
-    pair_in_place(lambda i, j: value if (value := alike(i, j)) >= ALIKE_AFTER_MOVE else 0)
-    left, right = unpaired()
-    if not left or not right:
-        return pairs
-    if len(left) * len(right) <= MAX_MOVE_COMPARISONS:
-        moves = [(value, i, j) for i in left for j in right if (value := alike(i, j)) >= ALIKE_AFTER_MOVE]
+    def pair_moved_and_edited(self) -> None:
+        left, right = self._unpaired()
+        if len(left) * len(right) > MAX_MOVE_COMPARISONS:
+            return
+        moves = [(value, i, j) for i in left for j in right if (value := self._likeness(i, j)) >= ALIKE_AFTER_MOVE]
         free = set(right)
         for _, i, j in sorted(moves, reverse=True):
-            if i not in pairs and j in free:
-                pairs[i] = j
+            if i not in self.pairs and j in free:
+                self.pairs[i] = j
                 free.remove(j)
-    pair_in_place(lambda i, j: value if (value := alike(i, j)) >= ALIKE_IN_PLACE else 0)
-    # What is left in one place and is of one kind was rewritten.
-    pair_in_place(lambda i, j: value + 0.05 if (value := alike(i, j)) >= 0 and same_kind(i, j) else 0)
-    return pairs
+
+    def pair_in_place(self, least: float, allowed: Callable[[int, int], bool] | None = None) -> None:
+        def score(left: list[int], right: list[int], a: int, b: int) -> float:
+            value = self._likeness(left[a], right[b])
+            if value < least or (allowed and not allowed(left[a], right[b])):
+                return 0
+            # Two texts with nothing in common are still a pair.
+            return value if least else value + 0.05
+
+        for left, right in list(gaps(self.pairs, len(self.old), len(self.new))):
+            found = best_pairs(len(left), len(right), partial(score, left, right))
+            self.pairs.update((left[a], right[b]) for a, b, _ in found)
+
+    def _likeness(self, i: int, j: int) -> float:
+        return likeness(self.old[i][1], self.new[j][1]) if self.old[i][0] == self.new[j][0] else -1
+
+    def _unpaired(self) -> tuple[list[int], list[int]]:
+        taken = set(self.pairs.values())
+        return [i for i in range(len(self.old)) if i not in self.pairs], [
+            j for j in range(len(self.new)) if j not in taken
+        ]

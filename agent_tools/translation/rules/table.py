@@ -13,6 +13,7 @@ from agent_tools.translation.rules import (
     negation,
     numbers,
     opposites,
+    site_syntax,
 )
 from agent_tools.translation.rules.texts import Texts
 
@@ -38,6 +39,9 @@ RULES = (
     Rule("form", form.table_cells),
     Rule("form", form.block_markers),
     Rule("form", form.comment_markers),
+    Rule("form", site_syntax.fence_titles),
+    Rule("markup", site_syntax.containers),
+    Rule("markup", site_syntax.fixed_values),
     Rule("markup", markup.links),
     Rule("markup", markup.tags),
     Rule("markup", markup.emphasis),
@@ -58,6 +62,7 @@ RULES = (
     Rule("fact", opposites.more_and_less),
     Rule("wording", language.own_language),
     Rule("wording", markup.translated_code),
+    Rule("wording", site_syntax.translated_values),
     Rule("wording", completeness.length),
     Rule("wording", completeness.same_subject),
     Rule("wording", completeness.no_echo),

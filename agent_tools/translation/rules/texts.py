@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.markdown.site_syntax import SHORTCODE, WIKI_TARGET
 from agent_tools.translation.tokens import CODE_SPAN, MATH, Language
 
 CELL = "\x1f"
@@ -19,7 +20,7 @@ _MARKUP = re.compile(
       | (?P<line><br\s*/?>|</?(?:li|p)>)
       | <!--.*?--> | <[\w:-]+\s+[\w:-]+=["'][^<>]*> | </[\w:-]+>
       | \]\((?:\\.|[^()\\]|\([^()]*\))*\) | \]\[[^\[\]\n]*\] | \[\^[^\[\]\s]+\] | \A\[[^\[\]\n]+\]:\ .*
-      | \{{:?\ ?\#[^{{}}\n]+\}} | https?://[!-'*-~]+
+      | \{{:?\ ?\#[^{{}}\n]+\}} | https?://[!-'*-~]+ | {SHORTCODE} | {WIKI_TARGET}
       | </?(?:a|b|i|u|em|strong|span|div|font|img|sup|sub|summary|details|table|caption|t[rdh]|thead|tbody|col|colgroup
              |[ou]l|li|p|h\d|center|source|picture|term|pre|hr)(?:\s[^<>]*)?/?>
     """,

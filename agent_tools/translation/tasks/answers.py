@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agent_tools.markdown.blocks import IN_CODE
+from agent_tools.translation.edits.own_markup import with_own_markup
 from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.relink import Linker
 from agent_tools.translation.reports import Answer, Refusal, Task
@@ -35,9 +36,10 @@ def take_answer(slot: Slot, task: Task, answer: Answer, linker: Linker, glossary
     text, wrong_terms = as_in_source(text), list[str]()
     if slot.source.kind not in IN_CODE:
         text, wrong_terms = _with_right_terms(task, text, glossary)
-    texts = Texts(task.new_source, text, linker.pair.language, task.kind, slot.source.info, is_answer=True)
+    in_full = linker.references.as_in_source
+    texts = Texts(in_full(task.new_source), in_full(text), linker.pair.language, task.kind, slot.source.info, True)
     if task.old_target:
-        texts.old_source, texts.old_translation = task.old_source, as_in_source(task.old_target)
+        texts.old_source, texts.old_translation = in_full(task.old_source), in_full(as_in_source(task.old_target))
     faults, doubts = _reasons(texts)
     if faults or ((doubts or wrong_terms) and not answer.insist):
         return Refusal(task.id, "; ".join([*faults, *wrong_terms, *doubts]), may_insist=not faults)
@@ -65,7 +67,8 @@ def _block_text(slot: Slot, answer: str, linker: Linker) -> str:
         return before + answer + after
     # The old translation's own spelling of a link stays.
     old = (slot.origin.body, slot.target.body) if slot.origin and slot.target else ("", "")
-    return before + linker.localise_text(answer, *old, anyway=True) + after
+    text = before + linker.localise_text(answer, *old, anyway=True) + after
+    return with_own_markup(text, *old) if old[0] and not slot.mismatch else text
 
 
 def _field_text(before: str, value: str, after: str) -> str:

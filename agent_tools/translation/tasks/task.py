@@ -12,7 +12,13 @@ from agent_tools.translation.tokens import Language, other, prose, prose_span
 from agent_tools.workspace.cache import digest
 
 _ID = re.compile(r"([0-9a-f]{8})-[0-9a-f]{10}(-m)?(?:-([0-9a-f]{12}))?")
-_KIND_NAMES = {"head": "table row", "row": "table row", "field": "front-matter value", "code": "line of code"}
+_KIND_NAMES = {
+    "head": "table row",
+    "row": "table row",
+    "field": "front-matter value",
+    "code": "line of code",
+    "open": "title of a code block",
+}
 
 
 class Mode(NamedTuple):
