@@ -15,15 +15,15 @@ class Reach:
     tiles: int = 0  # results that left L0C
     steps: int = 0  # Mmad instructions between two of those
     stores: int = 0  # copies from UB to GM
-    signals: int = 0  # sets of one cross-core flag
-    asked_for_cores: int = 0  # times that the host asked how many there are
+    signals: int = 0  # waits for one cross-core flag
+    asked_for_cores: int = 0  # 1 if the host asked how many there are
 
     def text(self) -> str:
         parts = [
             self.tiles and f"{counted(self.tiles, 'tile')} on a cube core",
             self.steps and f"{counted(self.steps, 'Mmad')} for a tile",
             self.stores and f"{counted(self.stores, 'store')} on a vector core",
-            self.signals and f"{counted(self.signals, 'set')} of a cross-core flag",
+            self.signals and f"{counted(self.signals, 'wait')} for one cross-core flag",
         ]
         return ", ".join(part for part in parts if part)
 

@@ -128,7 +128,7 @@ def test_the_strided_3d_load_spaces_its_columns_of_fractals():
 @pytest.mark.parametrize(
     ("arch", "code", "message"),
     [
-        ("3510", "LoadData(l0, gm, LoadData2DParams(0, 1, 1, 0, 0, false, 0));", "GM to L0 exists only on .* 2201"),
+        ("3510", "LoadData(l0, gm, LoadData2DParams(0, 1, 1, 0, 0, false, 0));", "GM to L0A exists only on .* 2201"),
         ("3510", "LoadDataWithTranspose(l0, l1, {0, 1, 1, 0, 0});", "to L0A exists only on architecture 2201"),
         ("3510", "Fill(l0, {1, 1, 0, 0});", "filling L0A or L0B exists only on architecture 2201"),
         ("3510", "LoadData(l0, l1, LoadData2DParamsV2(0, 0, 1, 1, 1, 1, true, 0));", "mStep is 1, .* multiple of 2"),

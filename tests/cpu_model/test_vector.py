@@ -42,7 +42,7 @@ ON_INTEGERS = {
     "Or(x, y": lambda x, y, d: x | y,
     "Add(x, y": lambda x, y, d: x + y,
     "Mul(x, y": lambda x, y, d: x * y,
-    "ShiftLeft(x, 3": lambda x, y, d: x << 3,
+    "ShiftLeft(x, 3": lambda x, y, d: x & -32768 | x << 3 & 32767,
     "ShiftRight(x, 3": lambda x, y, d: x >> 3,
 }
 

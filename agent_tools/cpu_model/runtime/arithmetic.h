@@ -6,13 +6,38 @@
 
 namespace cpu_model {
 
-inline double value_of(DType type, uint64_t bits) { return decode(type, &bits, 0); }
+// Both have a short way for the types that nearly all work is done in.
+inline double value_of(DType type, uint64_t bits)
+{
+    if (type == DType::F32) return __builtin_bit_cast(float, uint32_t(bits));
+    return type == DType::F16 ? half_to_float(bits) : decode(type, &bits, 0);
+}
 
 inline uint64_t bits_for(DType type, double value, Round round = Round::NearestEven, bool saturate = false)
 {
+    if (type == DType::F32 && round == Round::NearestEven) return __builtin_bit_cast(uint32_t, float(value));
     uint64_t bits = 0;
     encode(type, &bits, 0, value, round, saturate);
     return bits;
+}
+
+// What a reduction gives for no elements.
+inline uint64_t neutral(Op op, DType type)
+{
+    return op == Op::Add ? 0
+                         : bits_for(type, op == Op::Max ? -INFINITY : INFINITY, Round::NearestEven, !is_float(type));
+}
+
+// 2201 looks a reciprocal or its root up by the first eight or nine bits of the operand, and keeps nine bits of it.
+// This gives every worked output on the pages of Reciprocal and Rsqrt.
+inline double estimate(double x, bool of_root)
+{
+    if (!isfinite(x) || x == 0 || (of_root && x < 0)) return of_root ? 1 / sqrt(x) : 1 / x;
+    int exponent;
+    double fraction = frexp(fabs(x), &exponent);
+    if (of_root && exponent % 2) fraction /= 2, ++exponent;
+    double steps = of_root && fraction >= 0.5 ? 256 : 512, middle = (floor(fraction * steps) + 0.5) / steps;
+    return copysign(ldexp(rint(256 / (of_root ? sqrt(middle) : middle)), -8 - (of_root ? exponent / 2 : exponent)), x);
 }
 
 inline int64_t whole_of(DType type, uint64_t bits)
@@ -40,8 +65,8 @@ inline double on_floats(Op op, double a, double b, double old)
         case Op::ExpSub: return exp(a - b);
         case Op::Ln: return log(a);
         case Op::Sqrt: return sqrt(a);
-        case Op::Rsqrt: return 1 / sqrt(a);
-        case Op::Reciprocal: return 1 / a;
+        case Op::Rsqrt: return chip.arch == 2201 ? estimate(a, true) : 1 / sqrt(a);
+        case Op::Reciprocal: return chip.arch == 2201 ? estimate(a, false) : 1 / a;
         case Op::Silu: return a / (1 + exp(-a));
         case Op::Sigmoid: return 1 / (1 + exp(-a));
         case Op::Tanh: return tanh(a);
@@ -59,6 +84,7 @@ inline uint64_t on_integers(Op op, int64_t a, int64_t b, int64_t old)
         case Op::Sub: return uint64_t(a) - b;
         case Op::Mul: return uint64_t(a) * b;
         case Op::Div: return b ? a / b : -1;
+        case Op::Reciprocal: return a ? 1 / a : -1;
         case Op::Max: return b > a ? b : a;
         case Op::Min: return b < a ? b : a;
         case Op::Abs: return a < 0 ? -uint64_t(a) : a;
@@ -80,6 +106,12 @@ inline uint64_t apply(Op op, DType to, DType from, uint64_t a, uint64_t b, uint6
         case Op::Or: return a | b;
         case Op::Xor: return a ^ b;
         default: break;
+    }
+    // A signed number keeps its sign bit, unless the shift is longer than the number. The pages say so of int8_t too,
+    // but CATLASS unpacks FP4 by shifting a bit into its sign.
+    if (op == Op::ShiftLeft && is_signed(from) && from != DType::I8 && b <= uint64_t(bits_of(from))) {
+        uint64_t sign = uint64_t(1) << (bits_of(from) - 1);
+        return (a & sign) | (on_integers(op, a, b, 0) & (sign - 1));
     }
     if (!is_float(from))
         return on_integers(op, whole_of(from, a), whole_of(from, b), whole_of(to, old)) &

@@ -15,6 +15,8 @@
 #include "core/origins.cpp"
 #include "core/pipes.cpp"
 #include "core/unit_flags.cpp"
+#include "core/chips.cpp"
+#include "core/reach.cpp"
 #include "core/numbers.cpp"
 #include "core/global_memory.cpp"
 #include "core/local_memory.cpp"

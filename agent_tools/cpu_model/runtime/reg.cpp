@@ -1,5 +1,6 @@
 // Instructions on vector registers.
 #include "arithmetic.h"
+#include "chips.h"
 #include "cpu_model/reg_arithmetic.h"
 #include "cpu_model/reg_move.h"
 
@@ -16,11 +17,6 @@ Ref in_ub(const void* pointer, int64_t alignment)
 }
 
 int bytes_of(DType type) { return ceil_div(bits_of(type), 8); }
-
-uint64_t extreme(DType type, bool lowest)
-{
-    return bits_for(type, lowest ? -INFINITY : INFINITY, Round::NearestEven, !is_float(type));
-}
 
 } // namespace
 
@@ -123,6 +119,7 @@ void compute(const Call& call, Op op, DType type, Register& dst, const Register&
              const Predicate& mask, bool merge)
 {
     if (!issue_in_place(call, PIPE_V, {})) return;
+    require_type(op, type, false, Operands::InRegisters);
     int size = bytes_of(type), bits = size * 8;
     for (int lane = 0; lane < BYTES / size; ++lane) {
         uint64_t old = get_bits(dst.bytes, lane, bits), result = merge ? old : 0;
@@ -136,6 +133,7 @@ void compare(const Call& call, AscendC::CMPMODE mode, DType type, Predicate& dst
              const Predicate& mask)
 {
     if (!issue_in_place(call, PIPE_V, {})) return;
+    require_type(chips::COMPARE, type, Operands::InRegisters);
     int size = bytes_of(type), bits = size * 8;
     for (int at = 0; at < BYTES; ++at)
         dst.on[at] = at % size == 0 && mask.on[at] &&
@@ -149,6 +147,7 @@ void cast(const Call& call, DType to, DType from, Register& dst, const Register&
 {
     using namespace AscendC::Reg;
     if (!issue_in_place(call, PIPE_V, {})) return;
+    if (from != to) require_conversion(from, to, trait.roundMode, Operands::InRegisters);
     int widest = bits_of(to) > bits_of(from) ? bits_of(to) : bits_of(from),
         narrowest = lesser(bits_of(to), bits_of(from));
     int pair = narrowest == 4 ? 2 : 1, ratio = widest / narrowest;
@@ -174,6 +173,7 @@ void reduce(const Call& call, AscendC::Reg::ReduceType kind, DType type, Registe
 {
     using AscendC::Reg::ReduceType;
     if (!issue_in_place(call, PIPE_V, {})) return;
+    require_type(each_block ? chips::REDUCE_BLOCKS : chips::REDUCE_REPEATS, type, Operands::InRegisters);
     Op op = kind == ReduceType::SUM ? Op::Add : kind == ReduceType::MAX ? Op::Max : Op::Min;
     int size = bytes_of(type), bits = size * 8, lanes = BYTES / size, group = each_block ? BLOCK / size : lanes;
     uint64_t values[BYTES];
@@ -183,7 +183,7 @@ void reduce(const Call& call, AscendC::Reg::ReduceType kind, DType type, Registe
     dst = filled(0, 8);
     for (int first = 0; first < lanes; first += group) {
         uint64_t result = reduce_tree(op, type, values + first, on + first, group, &any);
-        set_bits(dst.bytes, first / group, bits, any ? result : op == Op::Add ? 0 : extreme(type, op == Op::Max));
+        set_bits(dst.bytes, first / group, bits, any ? result : neutral(op, type));
         if (each_block || op == Op::Add || !any) continue;
         int index = 0;
         while (index + 1 < lanes && !(on[index] && values[index] == result)) ++index;

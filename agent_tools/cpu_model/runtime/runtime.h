@@ -87,14 +87,9 @@ bool issue_in_place(const Call& call, pipe_t pipe, const Work& work);
 // The registers as they were when the running instruction was issued.
 const Registers& issued();
 
-constexpr pipe_t pipe_between(Space from, Space to)
-{
-    if (from == Space::GM) return PIPE_MTE2;
-    if (from == Space::L0C || to == Space::FB) return PIPE_FIX;
-    if (from == Space::UB) return to == Space::UB ? PIPE_V : PIPE_MTE3;
-    return to == Space::GM ? PIPE_MTE3 : PIPE_MTE1;
-}
+pipe_t pipe_between(Space from, Space to);
 
+void warn(const Call& call, const char* message); // once for each line
 [[noreturn]] __attribute__((format(printf, 1, 2))) void fault(const char* format, ...);
 [[noreturn]] void unmodelled(const char* form);
 [[noreturn]] void no_route(Space from, Space to);
@@ -110,9 +105,30 @@ const uint8_t* read(const Ref& tensor, int64_t offset, int64_t bytes);
 uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner = nullptr);
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner = nullptr);
 
+inline uint64_t get_bits(const void* elements, int64_t index, int bits)
+{
+    switch (bits) {
+        case 4: return static_cast<const uint8_t*>(elements)[index / 2] >> index % 2 * 4 & 0xf;
+        case 8: return static_cast<const uint8_t*>(elements)[index];
+        case 16: return static_cast<const uint16_t*>(elements)[index];
+        case 32: return static_cast<const uint32_t*>(elements)[index];
+        default: return static_cast<const uint64_t*>(elements)[index];
+    }
+}
+
+inline void set_bits(void* elements, int64_t index, int bits, uint64_t value)
+{
+    uint8_t* bytes = static_cast<uint8_t*>(elements);
+    switch (bits) {
+        case 4: bytes[index / 2] = (bytes[index / 2] & 0xf0 >> index % 2 * 4) | (value & 0xf) << index % 2 * 4; break;
+        case 8: bytes[index] = value; break;
+        case 16: static_cast<uint16_t*>(elements)[index] = value; break;
+        case 32: static_cast<uint32_t*>(elements)[index] = value; break;
+        default: static_cast<uint64_t*>(elements)[index] = value;
+    }
+}
+
 bool is_signed(DType type);
-uint64_t get_bits(const void* elements, int64_t index, int bits);
-void set_bits(void* elements, int64_t index, int bits, uint64_t value);
 void copy_element(void* dst, int64_t to, const void* src, int64_t from, int bits);
 void fill_elements(void* dst, int64_t bytes, uint64_t value, int bits);
 void decode_all(DType type, const void* elements, int64_t count, float* values);

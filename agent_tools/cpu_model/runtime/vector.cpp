@@ -1,9 +1,10 @@
 // Vector instructions on UB. A repeat covers 256 bytes of the widest operand, and reads before it writes.
 #include "arithmetic.h"
+#include "chips.h"
 #include "cpu_model/vector_arithmetic.h"
 #include "cpu_model/vector_rearrange.h"
 #include "cpu_model/vector_reduce.h"
-#include "walk.h"
+#include "overlap.h"
 
 namespace cpu_model::vector {
 namespace {
@@ -13,25 +14,34 @@ uint64_t leading_ones(int64_t count)
     return count <= 0 ? 0 : count >= 64 ? ~uint64_t(0) : (uint64_t(1) << count) - 1;
 }
 
-void check_type(Op op, DType type)
+void check_operands(Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent)
 {
-    bool common = type == DType::F16 || type == DType::F32 || type == DType::I16 || type == DType::I32;
-    if (op >= Op::Add && !common && (chip.arch == 2201 || (is_float(type) && type != DType::BF16)))
-        fault("takes no %s elements on architecture %d", name_of(type), chip.arch);
+    DType type = a.tensor.type;
+    require_type(op, type, a.is_scalar || b.is_scalar);
+    if (dst.tensor.type != type && (type != DType::F16 || dst.tensor.type != DType::F32))
+        fault("cannot add products of %s to %s", name_of(type), name_of(dst.tensor.type));
+    bool is_copy = op == Op::Move && !a.is_scalar;
+    if (!extent.contiguous && !is_copy && (bits_of(type) <= 8 || bits_of(type) == 64))
+        fault("takes %s elements only in its form with a count", name_of(type));
 }
 
-void check_cast_on_2201(DType to, DType from)
+void check_overlaps(const Walk& walk, Op op, const Operand& dst, const Operand& a, const Operand& b)
 {
-    using T = DType;
-    static constexpr T PAIRS[][2] = {
-        {T::I4, T::F16},  {T::I8, T::F16},   {T::U8, T::F16},   {T::I16, T::F16}, {T::I16, T::F32},
-        {T::F16, T::I4},  {T::F16, T::I8},   {T::F16, T::U8},   {T::F16, T::I16}, {T::F16, T::I32},
-        {T::F16, T::F32}, {T::BF16, T::I32}, {T::BF16, T::F32}, {T::I32, T::I16}, {T::I32, T::F16},
-        {T::I32, T::F32}, {T::I32, T::I64},  {T::F32, T::I16},  {T::F32, T::F16}, {T::F32, T::BF16},
-        {T::F32, T::I32}, {T::F32, T::F32},  {T::F32, T::I64},  {T::I64, T::I32}, {T::I64, T::F32}};
-    for (const T* pair : PAIRS)
-        if (pair[0] == from && pair[1] == to) return;
-    fault("cannot convert %s to %s on architecture 2201", name_of(from), name_of(to));
+    bool may_gather = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Max || op == Op::Min;
+    bool from_first = check_overlap(walk, dst, a), from_second = check_overlap(walk, dst, b);
+    if (from_first || (from_second && (!may_gather || b.tensor.type == DType::I16)))
+        warn(core().call,
+             "reads what its last repeat wrote, which only the second source of Add, Sub, Mul, Max and "
+             "Min is promised to see");
+}
+
+// On 2201, And and Or with a count take 32-bit tensors, and count halves of their elements.
+Operand as_counted(Operand operand, Op op, const Extent& extent)
+{
+    bool is_wide = operand.tensor.type == DType::I32 || operand.tensor.type == DType::U32;
+    if (chip.arch == 2201 && extent.contiguous && is_wide && (op == Op::And || op == Op::Or))
+        operand.tensor.type = DType::U16;
+    return operand;
 }
 
 void put(const Ref& dst, int64_t index, uint64_t value)
@@ -49,11 +59,14 @@ void set_mask(Mask mask)
     words[1] = mask.is_bits ? mask.high : leading_ones(int64_t(mask.low) - 64);
 }
 
-void compute(const Call& call, Op op, const Operand& dst, const Operand& a, const Operand& b, const Extent& extent)
+void compute(const Call& call, Op op, const Operand& target, const Operand& first, const Operand& second,
+             const Extent& extent)
 {
     if (!issue(call, VECTOR)) return;
-    check_type(op, a.tensor.type);
+    Operand dst = as_counted(target, op, extent), a = as_counted(first, op, extent), b = as_counted(second, op, extent);
+    check_operands(op, dst, a, b, extent);
     Walk walk(extent, dst.tensor.type, a.tensor.type);
+    check_overlaps(walk, op, dst, a, b);
     submit(PIPE_V, walk.work(dst.tensor, a.tensor), [=]() mutable {
         uint64_t x[MOST_LANES], y[MOST_LANES], result[MOST_LANES] = {};
         while (walk.next()) {
@@ -71,9 +84,12 @@ void cast(const Call& call, const Operand& dst, const Operand& src, AscendC::Rou
 {
     if (!issue(call, VECTOR)) return;
     DType to = dst.tensor.type, from = src.tensor.type;
-    if (chip.arch == 2201) check_cast_on_2201(to, from);
+    require_conversion(from, to, mode);
+    if ((to == DType::I4 || from == DType::I4) && extent.sets_mask && !extent.mask.is_bits)
+        require_multiple("the number of int4b_t elements", extent.mask.low, 2);
     Round round = round_for(mode);
     Walk walk(extent, to, from);
+    check_overlap(walk, dst, src);
     submit(PIPE_V, walk.work(dst.tensor, src.tensor), [=]() mutable {
         uint64_t values[MOST_LANES];
         while (walk.next()) {
@@ -94,6 +110,10 @@ void compare(const Call& call, Ref dst, const Operand& a, const Operand& b, Asce
 {
     if (!issue(call, VECTOR)) return;
     require_space(dst, Space::UB, BLOCK);
+    require_type(mode == AscendC::CMPMODE::EQ ? chips::COMPARE_EQUAL : chips::COMPARE, a.tensor.type);
+    // The device would leave the rest out.
+    if (extent.contiguous && chip.arch == 2201)
+        require_multiple("count", extent.mask.low, REPEAT_BITS / bits_of(a.tensor.type));
     Walk walk(extent, a.tensor.type, a.tensor.type);
     submit(PIPE_V, walk.work(dst, a.tensor), [=]() mutable {
         uint64_t x[MOST_LANES], y[MOST_LANES];
@@ -112,7 +132,9 @@ void select(const Call& call, const Operand& dst, Ref choices, bool same_choices
 {
     if (!issue(call, VECTOR)) return;
     require_space(choices, Space::UB, BLOCK);
+    require_type(chips::SELECT, a.tensor.type);
     Walk walk(extent, a.tensor.type, a.tensor.type);
+    check_overlap(walk, dst, a), check_overlap(walk, dst, b);
     submit(PIPE_V, walk.work(dst.tensor, a.tensor), [=]() mutable {
         uint64_t x[MOST_LANES], y[MOST_LANES];
         while (walk.next()) {
@@ -129,7 +151,7 @@ void select(const Call& call, const Operand& dst, Ref choices, bool same_choices
 void reduce_blocks(const Call& call, Op op, Ref dst, int64_t dst_stride, const Operand& src, const Extent& extent)
 {
     if (!issue(call, VECTOR)) return;
-    check_type(op, dst.type);
+    require_type(chips::REDUCE_BLOCKS, dst.type);
     require_space(dst, Space::UB, bits_of(dst.type));
     int in_block = per_block(dst.type);
     Walk walk(extent, dst.type, dst.type);
@@ -141,7 +163,9 @@ void reduce_blocks(const Call& call, Op op, Ref dst, int64_t dst_stride, const O
                 bool any;
                 uint64_t result =
                     reduce_tree(op, dst.type, values + block * in_block, walk.on + block * in_block, in_block, &any);
-                if (any) put(dst, walk.repeat * dst_stride * 8 + block, result);
+                // 2201 leaves the place of an empty block alone.
+                if (any || chip.arch == 3510)
+                    put(dst, walk.repeat * dst_stride * 8 + block, any ? result : neutral(op, dst.type));
             }
         }
     });
@@ -152,8 +176,12 @@ void reduce_repeats(const Call& call, Op op, Ref dst, int64_t dst_stride, const 
 {
     using AscendC::ReduceOrder;
     if (!issue(call, VECTOR)) return;
-    check_type(op, dst.type);
-    require_space(dst, Space::UB, bits_of(dst.type) / 8);
+    require_type(chips::REDUCE_REPEATS, dst.type);
+    int64_t size = bits_of(dst.type) / 8;
+    require_space(dst, Space::UB,
+                  order == ReduceOrder::ORDER_ONLY_VALUE   ? size
+                  : order == ReduceOrder::ORDER_ONLY_INDEX ? 4
+                                                           : 2 * size);
     Walk walk(extent, dst.type, dst.type);
     submit(PIPE_V, walk.work(dst, src.tensor), [=]() mutable {
         uint64_t values[MOST_LANES];
@@ -180,6 +208,8 @@ void broadcast(const Call& call, const Operand& dst, Ref src, int64_t repeats)
 {
     if (!issue(call, VECTOR)) return;
     require_space(dst.tensor, Space::UB, BLOCK), require_space(src, Space::UB, BLOCK);
+    require_type(chips::BROADCAST, src.type);
+    if (dst.tensor.address == src.address) fault("has one address for its source and its destination");
     int bits = bits_of(src.type);
     submit(PIPE_V, {dst.tensor, src, repeats, 8 * BLOCK}, [=] {
         for (int64_t repeat = 0; repeat < repeats; ++repeat) {
@@ -198,6 +228,7 @@ void transpose(const Call& call, DType type, const uint64_t* dst, const uint64_t
                const AscendC::TransDataTo5HDParams& params)
 {
     if (!issue(call, VECTOR)) return;
+    require_type(chips::TRANSPOSE, type);
     int bits = bits_of(type);
     Ref ub = {Space::UB, type, 0};
     int64_t base = int64_t(host_address(ub));

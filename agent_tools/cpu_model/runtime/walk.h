@@ -37,6 +37,8 @@ public:
     bool next()
     {
         if (++repeat >= repeats_) return false;
+        // Only the last repeat of a count differs from the first.
+        if (repeat > 0 && repeat + 1 < repeats_) return true;
         const uint64_t* mask = issued().mask;
         for (int lane = 0; lane < lanes; ++lane)
             on[lane] = count_ < 0 ? mask[lane / 64] >> lane % 64 & 1 : repeat * lanes + lane < count_;
@@ -48,25 +50,51 @@ public:
     void load(const Operand& operand, uint64_t* values) const { visit(operand, values, false); }
     void store(const Operand& operand, uint64_t* values) const { visit(operand, values, true); }
 
+    // An address in UB that the operand stays below.
+    int64_t end(const Operand& operand) const
+    {
+        return operand.tensor.address + start(operand, repeats_ - 1) + (7 * operand.block_stride + 1) * BLOCK;
+    }
+
+    // The numbers in UB of the operand's blocks in this repeat, with -1 for one that is masked out. Returns how many.
+    int blocks(const Operand& operand, int64_t* numbers) const
+    {
+        int in_block = per_block(operand.tensor.type), count = ceil_div(lanes, in_block);
+        int64_t first = (operand.tensor.address + start(operand, repeat)) / BLOCK;
+        for (int i = 0; i < count; ++i)
+            numbers[i] =
+                memchr(on + i * in_block, true, lesser(in_block, lanes)) ? first + i * operand.block_stride : -1;
+        return count;
+    }
+
 private:
     bool contiguous_;
     int64_t count_ = -1, repeats_;
 
+    int64_t start(const Operand& operand, int64_t of_repeat) const
+    {
+        return of_repeat * (contiguous_ ? lanes * bits_of(operand.tensor.type) / 8 : operand.repeat_stride * BLOCK);
+    }
+
     void visit(const Operand& operand, uint64_t* values, bool writes) const
     {
+        if (operand.is_scalar) {
+            for (int lane = 0; lane < lanes; ++lane) values[lane] = operand.bits;
+            return;
+        }
         require_space(operand.tensor, Space::UB, BLOCK);
-        int bits = bits_of(operand.tensor.type), in_block = per_block(operand.tensor.type);
-        int64_t start = contiguous_ ? repeat * lanes * bits / 8 : repeat * operand.repeat_stride * BLOCK;
+        // Blocks that lie side by side are taken as one, since each access has its cost.
+        int bits = bits_of(operand.tensor.type);
+        int in_block = operand.block_stride == 1 ? lanes : per_block(operand.tensor.type);
         for (int first = 0; first < lanes; first += in_block) {
-            int64_t offset = start + first / in_block * operand.block_stride * BLOCK;
+            int64_t offset = start(operand, repeat) + first / in_block * operand.block_stride * BLOCK;
             int last = lesser(first + in_block, lanes);
             for (int lane = first, end; lane < last; lane = end + 1) {
-                for (end = lane; end < last && on[end];) ++end;
+                const bool* off = static_cast<const bool*>(memchr(on + lane, false, last - lane));
+                end = off ? off - on : last;
                 if (end == lane) continue;
                 int64_t skipped = (lane - first) * bits / 8, bytes = ceil_div((end - first) * bits, 8) - skipped;
-                if (operand.is_scalar) {
-                    for (int i = lane; i < end; ++i) values[i] = operand.bits;
-                } else if (writes) {
+                if (writes) {
                     uint8_t* block = write(operand.tensor, offset + skipped, bytes) - skipped;
                     for (int i = lane; i < end; ++i) set_bits(block, i - first, bits, values[i]);
                 } else {

@@ -1,6 +1,7 @@
 // Element-wise vector instructions. Each has a form with a count, and a form with a mask, repeats and strides.
 #pragma once
 
+#include "sync.h"
 #include "vector.h"
 
 namespace cpu_model::vector {
@@ -195,10 +196,24 @@ void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src, cpu_mod
 
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
 
+// On 2201, Select hands its scalar, or the address of its choices, to the hardware by way of the top 8 KiB of UB.
+template <class Word>
+void UseSelectScratch(cpu_model::Site site)
+{
+    if (__NPU_ARCH__ != 2201) return;
+    auto junk = cpu_model::vector::scalar(~uint64_t(0));
+    junk.tensor.type = cpu_model::dtype_of<Word>;
+    cpu_model::Ref scratch = {cpu_model::Space::UB, junk.tensor.type, 184 * 1024};
+    cpu_model::vector::compute({"Select", site}, cpu_model::Op::Move, {scratch}, junk, junk,
+                               cpu_model::vector::counted(32));
+    cpu_model::sync::barrier({"Select", site}, PIPE_V);
+}
+
 template <class T, class U, bool SetsMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const LocalTensor<T>& src0,
             const LocalTensor<T>& src1, SELMODE mode, uint32_t count, CPU_MODEL_SITE)
 {
+    if (mode != SELMODE::VSEL_CMPMASK_SPR) UseSelectScratch<uint32_t>(site);
     cpu_model::vector::select({"Select", site}, {dst.Ref()}, choices.Ref(), mode == SELMODE::VSEL_CMPMASK_SPR,
                               {src0.Ref()}, {src1.Ref()}, CPU_MODEL_COUNTED);
 }
@@ -207,6 +222,7 @@ template <class T, class U, bool SetsMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const LocalTensor<T>& src0,
             cpu_model::Scalar<T> value, SELMODE, uint32_t count, CPU_MODEL_SITE)
 {
+    UseSelectScratch<T>(site);
     cpu_model::vector::select({"Select", site}, {dst.Ref()}, choices.Ref(), false, {src0.Ref()},
                               cpu_model::vector::scalar(value), CPU_MODEL_COUNTED);
 }

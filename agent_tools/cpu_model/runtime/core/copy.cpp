@@ -1,16 +1,19 @@
 // DataCopy and DataCopyPad.
 #include "cpu_model/copy.h"
+#include "../chips.h"
 #include "../runtime.h"
 
 namespace cpu_model::copy {
 namespace {
 
 constexpr int64_t MOST_BLOCKS = 4095, MOST_ROWS = 16384, LONGEST_PADDED_BLOCK = 2097151;
+constexpr int64_t LONGEST_GM_GAP = (int64_t(1) << 40) - 1;
 
 bool begin(const Call& call, const Ref& dst, const Ref& src)
 {
     bool on_vector = src.space == Space::UB || (src.space == Space::GM && dst.space == Space::UB);
     if (!issue(call, on_vector ? VECTOR : CUBE)) return false;
+    require_route(src.space, dst.space);
     require_aligned(dst, dst.space == Space::BT ? 64 : dst.space == Space::FB ? 128 : BLOCK);
     require_aligned(src, BLOCK);
     return true;
@@ -23,9 +26,9 @@ int64_t length_unit(const Ref& dst, const Ref& src)
         case route(Space::GM, Space::L1):
         case route(Space::GM, Space::UB):
         case route(Space::UB, Space::GM):
+        case route(Space::L1, Space::GM):
+        case route(Space::L1, Space::UB):
         case route(Space::UB, Space::UB): return BLOCK;
-        case route(Space::L1, Space::GM): return require_arch(2201, "a copy from L1 to GM"), BLOCK;
-        case route(Space::L1, Space::UB): return require_arch(3510, "a copy from L1 to UB"), BLOCK;
         case route(Space::UB, Space::L1):
             if (chip.arch == 2201) unmodelled("a copy from UB to L1, which 2201 emulates through GM");
             return BLOCK;
@@ -37,9 +40,6 @@ int64_t length_unit(const Ref& dst, const Ref& src)
 
 void widen_bias(const Ref& dst, int64_t to, const Ref& src, int64_t from, int64_t bytes)
 {
-    bool allowed = src.type == DType::F16 || (src.type == DType::BF16 && chip.arch == 3510);
-    if (dst.space != Space::BT || dst.type != DType::F32 || !allowed)
-        fault("cannot convert %s to %s on this path", name_of(src.type), name_of(dst.type));
     decode_all(src.type, read(src, from, bytes), bytes / 2, reinterpret_cast<float*>(write(dst, to, 2 * bytes)));
 }
 
@@ -70,6 +70,9 @@ void blocks(const Call& call, Ref dst, Ref src, Blocks blocks)
     if (!begin(call, dst, src)) return;
     int64_t unit = length_unit(dst, src), bytes = blocks.length * unit;
     require_range("blockCount", blocks.count, 0, MOST_BLOCKS);
+    if (dst.type != src.type && (dst.space != Space::BT || dst.type != DType::F32 || bits_of(src.type) != 16))
+        fault("cannot convert %s to %s on this path", name_of(src.type), name_of(dst.type));
+    if (dst.space == Space::BT && dst.type != src.type) require_type(chips::BIAS, src.type);
     if (dst.space == Space::BT && chip.arch == 3510 && bits_of(src.type) == 32)
         require_multiple("blockLen", blocks.length, 2);
     submit(pipe_between(src.space, dst.space), {dst, src, blocks.count, bytes}, [=] {
@@ -84,7 +87,9 @@ void blocks(const Call& call, Ref dst, Ref src, Blocks blocks)
 void contiguous(const Call& call, Ref dst, Ref src, int64_t elements)
 {
     if (!begin(call, dst, src)) return;
-    blocks(call, dst, src, {1, uint16_t(elements * bits_of(src.type) / 8 / length_unit(dst, src)), 0, 0});
+    int64_t bytes = elements * bits_of(src.type) / 8, unit = length_unit(dst, src);
+    if (bytes % unit) warn(call, "the count is no whole number of blocks, so its tail is not copied; use DataCopyPad");
+    blocks(call, dst, src, {1, uint16_t(bytes / unit), 0, 0});
 }
 
 void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, bool compact)
@@ -97,6 +102,11 @@ void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, 
     require_range("blockCount", blocks.count, 0, MOST_BLOCKS);
     require_range("blockLen", blocks.length, 0, LONGEST_PADDED_BLOCK);
     require_multiple("blockLen", blocks.length, ceil_div(bits_of(src.type), 8));
+    if (chip.arch == 3510) {
+        require_range("srcStride", blocks.src_gap, inward ? -blocks.length : 0, inward ? LONGEST_GM_GAP : UINT16_MAX);
+        require_range("dstStride", blocks.dst_gap, 0, inward ? UINT16_MAX : LONGEST_GM_GAP);
+    }
+    if (padding.fill && padding.value && bits_of(src.type) == 64) fault("pads 64-bit elements only with 0");
     if (blocks.length == 0) return;
     Work work = {dst, src, blocks.count, blocks.length};
     if (inward && !compact) return submit(PIPE_MTE2, work, [=] { pad_in(dst, src, blocks, padding); });

@@ -11,7 +11,10 @@ namespace cpu_model {
 // "cpu-model", kind, file, line, core, instruction, message.
 void report(const char* kind, const Call& call, const char* core, const char* message);
 void report(const Fault& fault);
-void warn(const Call& call, const char* message); // once for each line
+
+void begin_reach();
+void note_reach(const Record& record);
+void report_reach(const Call& call, int blocks);
 extern Fault last_fault;
 extern bool fault_pending; // in a library: the next synchronisation returns it
 

@@ -1,5 +1,6 @@
 // Moves out of L0C.
 #include "cpu_model/fixpipe.h"
+#include "../chips.h"
 #include "core.h"
 
 namespace cpu_model {
@@ -92,14 +93,15 @@ void move_part(const Ref& dst, const Ref& src, const Ref& table, const Job& job,
 void check_job(const Ref& dst, const Ref& src, const Job& job)
 {
     require_space(src, Space::L0C, 64);
-    if (dst.space == Space::UB) require_arch(3510, "a move from L0C to UB");
-    else if (dst.space != Space::GM && dst.space != Space::L1) no_route(src.space, dst.space);
+    require_route(src.space, dst.space);
     require_aligned(dst, BLOCK);
     if (job.layout == CO2Layout::COLUMN_MAJOR) require_arch(3510, "NZ to DN");
     check_mode(job.quant, src.type, dst.type);
     require_range("nSize", job.n, 0, 4095);
     if (job.layout == CO2Layout::ROW_MAJOR && chip.arch == 2201) require_range("mSize", job.m, 0, 8192);
     if (job.unit_flag) require_range("unitFlag", job.unit_flag, 2, 3);
+    if (job.unit_flag && job.layout == CO2Layout::COLUMN_MAJOR && job.src_row_step != 1)
+        fault("NZ to DN takes a unitFlag only with an srcNzC0Stride of 1");
     if (job.split_channels && (dst.type != DType::F32 || job.layout != CO2Layout::NZ))
         fault("channel split needs a float result in NZ");
     require_range("dualDstCtl", job.halves, 0, dst.space == Space::UB ? 2 : 0);

@@ -1,5 +1,6 @@
 // Loads of whole fractals.
 #include "cpu_model/load.h"
+#include "../chips.h"
 #include "../runtime.h"
 
 namespace cpu_model::load {
@@ -13,7 +14,7 @@ bool begin(const Call& call, const Ref& dst, const Ref& src, bool transpose)
     bool to_l0 = dst.space == Space::L0A || dst.space == Space::L0B;
     bool from_gm = src.space == Space::GM && (to_l0 || dst.space == Space::L1);
     if (!from_gm && !(to_l0 && src.space == Space::L1)) no_route(src.space, dst.space);
-    if (from_gm && to_l0) require_arch(2201, "a load from GM to L0");
+    require_route(src.space, dst.space);
     if (from_gm && transpose) fault("a load from GM cannot transpose");
     require_aligned(dst, to_l0 ? FRACTAL : BLOCK);
     require_aligned(src, BLOCK);
@@ -55,10 +56,14 @@ void strip(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParams& 
     require_range("addrMode", params.addrMode, 0, src.space == Space::GM);
     if (params.ifTranspose && bits_of(src.type) != 16)
         fault("ifTranspose needs 16-bit elements, not %s", name_of(src.type));
+    require_type(chips::LOAD_2D, src.type);
+    // 3510 has only the newer instruction, whose start counts in strides. A transpose into L0B loses it.
+    int64_t start = params.startIndex;
+    if (chip.arch == 3510 && src.space == Space::L1)
+        start *= params.ifTranspose && dst.space == Space::L0B ? 0 : params.srcStride;
     submit(pipe_between(src.space, dst.space), {dst, src, params.repeatTimes, FRACTAL}, [=] {
         for (int64_t i = 0; i < params.repeatTimes; ++i) {
-            int64_t from = params.startIndex + (params.addrMode ? -i : i) * params.srcStride,
-                    to = i * (params.dstGap + 1);
+            int64_t from = start + (params.addrMode ? -i : i) * params.srcStride, to = i * (params.dstGap + 1);
             if (params.ifTranspose) transpose_square(dst, to, 0, src, from, 0);
             else move_fractal(dst, to, src, from);
         }
@@ -139,6 +144,7 @@ void fill(const Call& call, Ref dst, int64_t repeats, int64_t blocks, int64_t ga
     bool in_l0 = dst.space == Space::L0A || dst.space == Space::L0B;
     if (in_l0) require_arch(2201, "filling L0A or L0B"), require_aligned(dst, FRACTAL);
     else require_space(dst, Space::L1, BLOCK);
+    require_type(chips::FILL, dst.type);
     require_range("repeatTimes", repeats, 0, 32767);
     require_range("blockNum", blocks, 0, 32767);
     int64_t unit = in_l0 ? FRACTAL : BLOCK;

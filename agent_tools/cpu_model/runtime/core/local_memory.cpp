@@ -45,14 +45,6 @@ void combine(uint8_t* memory, const void* data, int64_t bytes)
 
 } // namespace
 
-int64_t capacity_on(int arch, Space space)
-{
-    // In the order of Space: GM, L1, L0A, L0B, L0C, UB, BT, FB, ScaleA, ScaleB, SparseIndex, Unset.
-    static constexpr int16_t on_2201[] = {0, 512, 64, 64, 128, 192, 1, 7, 0, 0, 16, 0};
-    static constexpr int16_t on_3510[] = {0, 512, 64, 64, 256, 248, 4, 16, 4, 4, 0, 0};
-    return (arch == 2201 ? on_2201 : on_3510)[int(space)] * KB;
-}
-
 int64_t capacity(Space space) { return capacity_on(chip.arch, space); }
 
 uint8_t* local_base(Core& owner, Space space)

@@ -1,5 +1,6 @@
 // Mmad. Both operands are unpacked to plain floats, then multiplied a strip of sixteen columns at a time.
 #include "cpu_model/mmad.h"
+#include "../chips.h"
 #include "../runtime.h"
 
 namespace cpu_model::mmad {
@@ -17,18 +18,6 @@ struct Operand {
     int64_t lines, depth;
     float* line(int64_t index) const { return values + index * depth; }
 };
-
-void check_types(Form form, DType c, DType a, DType b)
-{
-    auto both = [&](DType one, DType other) { return (a == one || a == other) && (b == one || b == other); };
-    bool fp8 = both(DType::E4M3, DType::E5M2), allowed;
-    if (form == Form::Scaled || fp8 || a == DType::HIF8) require_arch(3510, "Mmad on 8-bit and 4-bit floats");
-    if (a == DType::I4) require_arch(2201, "Mmad on int4b_t");
-    if (form == Form::Scaled) allowed = c == DType::F32 && (fp8 || both(DType::E2M1, DType::E1M2));
-    else if (c == DType::I32) allowed = a == b && (a == DType::I8 || a == DType::I4);
-    else allowed = c == DType::F32 && (fp8 || (a == b && (a <= DType::F32 || a == DType::HIF8)));
-    if (!allowed) fault("cannot multiply %s by %s into %s", name_of(a), name_of(b), name_of(c));
-}
 
 // The steps, in fractals, lead to the next sixteen lines and to the next block of depth.
 Operand unpack(int slot, const Ref& tensor, int64_t lines, int64_t k, int64_t line_step, int64_t depth_step)
@@ -142,7 +131,9 @@ void compute(Form form, Ref c, Ref a, Ref b, Ref table, bool has_bias, const Asc
 void multiply(const Call& call, Form form, Ref c, Ref a, Ref b, const Ref* bias, const AscendC::MmadParams& params)
 {
     if (!issue(call, CUBE)) return;
-    check_types(form, c.type, a.type, b.type);
+    require_product(c.type, a.type, b.type, form == Form::Scaled);
+    if (form == Form::Sparse && a.type != DType::I8) fault("takes only int8_t, not %s", name_of(a.type));
+    if (form == Form::Scaled) require_multiple("k", params.k, 2 * SCALE_GROUP);
     require_space(a, Space::L0A, FRACTAL), require_space(b, Space::L0B, FRACTAL), require_space(c, Space::L0C, 1024);
     require_range("m", params.m, 0, LARGEST_SIDE);
     require_range("n", params.n, 0, LARGEST_SIDE);
@@ -153,6 +144,8 @@ void multiply(const Call& call, Form form, Ref c, Ref a, Ref b, const Ref* bias,
     Ref table = bias ? *bias : Ref{Space::BT, c.type, 0};
     if (bias && bias->space == Space::L0C) unmodelled("a bias in L0C");
     if (bias) require_space(table, Space::BT, 64);
+    if (table.type != c.type)
+        fault("needs a bias of the result's type %s, not %s", name_of(c.type), name_of(table.type));
 
     int64_t fractals = ceil_div(params.m, ROWS) * ceil_div(params.n, ROWS);
     Work work = {c, a, fractals, ROWS * sizeof(Strip), int64_t(params.m) * params.n * params.k};

@@ -25,29 +25,6 @@ Format format_of(DType type)
 
 } // namespace
 
-uint64_t get_bits(const void* elements, int64_t index, int bits)
-{
-    switch (bits) {
-        case 4: return static_cast<const uint8_t*>(elements)[index / 2] >> index % 2 * 4 & 0xf;
-        case 8: return static_cast<const uint8_t*>(elements)[index];
-        case 16: return static_cast<const uint16_t*>(elements)[index];
-        case 32: return static_cast<const uint32_t*>(elements)[index];
-        default: return static_cast<const uint64_t*>(elements)[index];
-    }
-}
-
-void set_bits(void* elements, int64_t index, int bits, uint64_t value)
-{
-    uint8_t* bytes = static_cast<uint8_t*>(elements);
-    switch (bits) {
-        case 4: bytes[index / 2] = (bytes[index / 2] & 0xf0 >> index % 2 * 4) | (value & 0xf) << index % 2 * 4; break;
-        case 8: bytes[index] = value; break;
-        case 16: static_cast<uint16_t*>(elements)[index] = value; break;
-        case 32: static_cast<uint32_t*>(elements)[index] = value; break;
-        default: static_cast<uint64_t*>(elements)[index] = value;
-    }
-}
-
 bool is_signed(DType type)
 {
     return type == DType::I4 || type == DType::I8 || type == DType::I16 || type == DType::I32 || type == DType::I64;

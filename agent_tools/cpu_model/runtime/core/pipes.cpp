@@ -77,6 +77,7 @@ void begin(const Record& record)
     ++self.of[record.pipe == PIPE_S ? ISSUING : record.pipe].time;
     if (record.pipe != PIPE_S) self.of[record.pipe].known.join(*record.issuer);
     if (record.awaited) take_signal(record);
+    note_reach(record);
     if (record.work && record.work->unit_flag && chip.checks_order) pass_unit_flags(record);
 }
 

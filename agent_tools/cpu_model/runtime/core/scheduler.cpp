@@ -234,7 +234,9 @@ void launch(const Call& call, const Launch& launch)
     for (int block = 0; block < launch.blocks; ++block)
         lay_out_block(chip.cores + block * per_block, has_cube, vectors, call, block, launch.blocks);
 
+    begin_reach();
     bool finished = run_kernel();
+    report_reach(call, launch.blocks);
 
     for (int i = 0; i < chip.count; ++i)
         for (uint8_t* memory : chip.cores[i].memory) free(memory);
@@ -265,8 +267,6 @@ uint8_t* local_memory(Space space, int vector_core)
 {
     return local_base(lone_block()[space == Space::UB ? 1 + vector_core : 0], space);
 }
-
-int cube_cores(int arch) { return arch == 2201 ? 24 : 32; }
 
 void set_access_hook(AccessHook hook) { chip.hook = hook; }
 

@@ -1,8 +1,6 @@
 // What the host may ask about the chip.
 #pragma once
 
-#include <stdlib.h>
-
 #include "../../cpu_model/harness.h"
 
 namespace platform_ascendc {
@@ -11,11 +9,7 @@ enum class CoreMemType { L0_A, L0_B, L0_C, L1, UB, FB, BT };
 
 class PlatformAscendC {
 public:
-    uint32_t GetCoreNumAic() const
-    {
-        const char* chosen = getenv("CPU_MODEL_CUBE_CORES");
-        return chosen && *chosen ? atoi(chosen) : __NPU_ARCH__ == 2201 ? 24 : 32;
-    }
+    uint32_t GetCoreNumAic() const { return cpu_model::cores_on_offer(__NPU_ARCH__); }
     uint32_t GetCoreNumAiv() const { return 2 * GetCoreNumAic(); }
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
 
