@@ -15,7 +15,17 @@ _MISSING_MEMBER = re.compile(
 )
 _UNKNOWN_NAME = re.compile(r"(?:undeclared identifier|unknown type name|no template named|call to function) '(\w+)'")
 _VENDOR_NAME = re.compile(r"(acl[A-Za-z]|ACL_|rt[A-Z]|__\w+__$)")
-_MISSING_HEADER = re.compile(r"'((?:acl|aclnn\w*|opdev|tiling|runtime|lib|\w+_api)/.*|kernel_\w+\.h)' file not")
+_TOOLKIT_FOLDERS = (
+    r"acl|aclnn\w*|opdev|tiling|runtime|lib|\w+_api|graph|ge|exe_graph|register|platform|kernel_tiling|op_common|"
+    r"toolchain|experiment|profiling|hccl|shmem|torch_npu"
+)
+_TOOLKIT_FILES = (
+    r"kernel_\w+|aclnn_\w+|aclrtlaunch_\w+|tikicpulib|cpu_debug_launch|ascendc_\w+|(?:acl)?shmem\w*|hccl\w*"
+)
+_MISSING_HEADER = re.compile(rf"'((?:{_TOOLKIT_FOLDERS})/.*|(?:{_TOOLKIT_FILES})\.h)' file not")
+_VENDOR_SYMBOL = re.compile(
+    r"acl[A-Za-z]|rt[A-Z]|Hccl|(?:\S+ )?(?:AscendC|platform_ascendc|matmul_tiling|ge|optiling)::"
+)
 _ASSERTION = re.compile(r"static[ _]assert(?:ion)? failed(?: due to requirement '(.*?)')?(?:: | \"|$)(.*?)\"?$")
 _LONGEST = 300
 
@@ -50,8 +60,11 @@ def explain(log: str, model_folder: str) -> BuildFailure:
             errors[-1].append(message)
     if not errors:
         if undefined := _UNDEFINED.search(log):
-            return BuildFailure("fail", f"does not link: {_short(undefined[1] or undefined[2])} is not defined", log)
-        return BuildFailure("fail", f"the compiler failed: {_short(log.strip().partition(chr(10))[0])}", log)
+            return _unlinked(_short(undefined[1] or undefined[2]), log)
+        if repeated := re.search(r"multiple definition of `(.+?)'|duplicate symbol: (.+)", log):
+            return BuildFailure("fail", f"does not link: {_short(repeated[1] or repeated[2])} is defined twice", log)
+        # It crashed or was killed, which says nothing about the code.
+        return BuildFailure("blocked", f"the compiler failed: {_short(log.strip().partition(chr(10))[0])}", log)
 
     # Later errors may only follow from the first, so the first decides the verdict.
     if _lacking(errors[0], model_folder):
@@ -60,6 +73,14 @@ def explain(log: str, model_folder: str) -> BuildFailure:
     places = _places(errors[0])
     origin = f" (instantiated from {places[-1]})" if places[-1] != places[0] else ""
     return BuildFailure("fail", f"{places[0]}: does not compile: {_cause(errors[0])}{origin}", log)
+
+
+def _unlinked(symbol: str, log: str) -> BuildFailure:
+    if symbol == "main":
+        return BuildFailure("needs-input", "it has no main(); add one that launches the kernel and compares", log)
+    if _VENDOR_SYMBOL.match(symbol):
+        return BuildFailure("not-modelled", f"the CPU model lacks {symbol}", log)
+    return BuildFailure("fail", f"does not link: {symbol} is not defined", log)
 
 
 def _places(error: list[_Message]) -> list[str]:
@@ -73,7 +94,7 @@ def _lacking(error: list[_Message], model_folder: str) -> str | None:
     if member := _MISSING_MEMBER.match(text):
         return None if _meant(member[1]) else f"{member[2]}::{member[1]}"
     if header := _MISSING_HEADER.match(text):
-        return header[1]
+        return header[1] + " (communication between several devices)" * bool(re.search("shmem|hccl", header[1]))
     if (name := _UNKNOWN_NAME.search(text)) and (_VENDOR_NAME.match(name[1]) or name[1] in _api_names()):
         return name[1]
     candidates = [note for note in error[1:] if note.text.startswith("candidate")]

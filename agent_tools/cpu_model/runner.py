@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import Built
 from agent_tools.cpu_model.choice import build_on_some_headers
 from agent_tools.cpu_model.diagnostics import BuildFailure
@@ -101,7 +102,8 @@ def _build_and_run(
     name = executable.name
     try:
         built = build_on_some_headers(tree, executable, options.headers)
-    except BuildFailure as failure:
+    except BuildFailure as raised:
+        failure = blamed(raised, tree, executable.program.include_dirs, example.unread)
         run = Run(name, failure.verdict, failure.detail, compiled=True, output=failure.log)
         return ExampleResult(name, run.verdict, run.detail, example.arch, [run])
     if manual.has_steps or any(source.endswith(".asc") for source in executable.program.sources):

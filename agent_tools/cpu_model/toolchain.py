@@ -32,7 +32,7 @@ def model_digest() -> str:
 def run_compiler(compiler: Compiler, arguments: Sequence[str], cwd: Path) -> None:
     outcome = execute([*compiler.command, *arguments], cwd, _COMPILER_LIMITS, {"LC_ALL": "C"})
     if outcome.timed_out:
-        raise BuildFailure("fail", f"the compiler did not finish in {_COMPILER_LIMITS.seconds:g} s", outcome.stderr)
+        raise BuildFailure("blocked", f"the compiler did not finish in {_COMPILER_LIMITS.seconds:g} s", outcome.stderr)
     if outcome.status:
         raise explain(outcome.stderr, str(INCLUDE))
 

@@ -66,10 +66,10 @@ def optest_check(repo: Repo) -> FindingsReport:
         cann-skills optest check
     """
     from agent_tools.operators.optest.chain import Chain
+    from agent_tools.operators.optest.files import OptestFiles
     from agent_tools.operators.optest.rules import find_breaks
-    from agent_tools.operators.optest.tree import Tree
 
-    return FindingsReport(find_breaks(Chain(Tree(repo))))
+    return FindingsReport(find_breaks(Chain(OptestFiles(repo))))
 
 
 def torch_op_new(

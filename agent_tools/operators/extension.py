@@ -11,10 +11,13 @@ from agent_tools.operators.rendering import kernel_code, render, unused_name
 from agent_tools.operators.report import OperatorReport, OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.targets import Target
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.layouts import CATLASS, HEADERS, SOURCE_SUFFIXES
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.generating import licence_of
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import Tree
 
 _BOUNDARY = "include/launch.h"
 
@@ -70,15 +73,19 @@ def _files(repo: Repo, spec: Spec, folder: Path) -> dict[str, bytes]:
     }
     meanings |= {name: f"{call}.{name}" for name in [*spec.kernel_values, *(tensor.name for tensor in spec.tensors)]}
     declarations, body = kernel_code(spec, meanings)
-    if folder.is_relative_to(repo.root):
-        checkout = "${CMAKE_CURRENT_SOURCE_DIR}/" + os.path.relpath(repo.root, folder)
-    else:
-        checkout = re.sub(r'([\\"$;])', r"\\\1", str(repo.root))
-    values = {"declarations": declarations, "body": body, "call": call, "cores": cores, "catlass_dir": checkout}
+    checkout = Checkout(Tree(repo.root))
+    catlass = checkout.library(CATLASS)
+    others = [path for path in checkout.header_dirs if checkout.owner(path) != catlass]
+    values = {"declarations": declarations, "body": body, "call": call, "cores": cores}
+    places = {
+        "catlass_dir": catlass and _in_cmake(repo, catlass.root, folder),
+        "catlass_headers": f"{HEADERS}/{CATLASS.header_folders[0]}",
+        "include_dirs": [_in_cmake(repo, path, folder) for path in others],
+    }
 
-    sources = sorted(path.name for path in (repo.root / spec.example).glob("*.cpp"))
-    for_cpp = licence_of(repo.read(f"{spec.example}/{sources[0]}")) if sources else ""
-    for_scripts = licence_of(repo.read(f"{spec.example}/CMakeLists.txt"))
+    sources = [path for path in checkout.own_files(spec.example) if path.endswith(SOURCE_SUFFIXES)]
+    for_cpp = licence_of(repo.read(min(sources, key=lambda path: path.count("/")))) if sources else ""
+    for_scripts = licence_of(checkout.build_file(spec.example))
     templates = {
         "kernel/kernel.cpp": ("kernel.cpp", for_cpp),
         _BOUNDARY: ("launch.h", for_cpp),
@@ -89,6 +96,13 @@ def _files(repo: Repo, spec: Spec, folder: Path) -> dict[str, bytes]:
         "README.md": ("README.md", ""),
     }
     return {
-        path: render(f"extension/{template}", spec, licence, **values).encode()
+        path: render(f"extension/{template}", spec, licence, **values, **places).encode()
         for path, (template, licence) in templates.items()
     }
+
+
+def _in_cmake(repo: Repo, path: str, folder: Path) -> str:
+    """A folder of the checkout, as the CMake file in `folder` names it between quotes."""
+    place, is_near = os.path.normpath(repo.root / path), folder.is_relative_to(repo.root)
+    escaped = re.sub(r'([\\"$;])', r"\\\1", os.path.relpath(place, folder) if is_near else place)
+    return "${CMAKE_CURRENT_SOURCE_DIR}/" * is_near + escaped

@@ -20,6 +20,7 @@ class Target:
     sources: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
     given: dict[str, Any] | None = None  # the caller's spec, whole or in part
+    include_dirs: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -62,6 +63,8 @@ def _read(repo: Repo, typed: str, given: dict[str, Any]) -> list[Target]:
     from agent_tools.project.examples import choose_examples
 
     [example] = choose_examples(repo, typed, None, None)
+    if example.obstacle and not given:
+        raise UserError(f"{example.name}: {example.obstacle.detail}")
     targets = [
         Target(
             example.folder,
@@ -71,6 +74,7 @@ def _read(repo: Repo, typed: str, given: dict[str, Any]) -> list[Target]:
             executable.program.sources,
             tuple(d.replace("=", " ", 1) for d in executable.program.defines if "EXAMPLE_NAME" not in d),
             given or None,
+            executable.program.include_dirs,
         )
         for executable in example.executables
     ]

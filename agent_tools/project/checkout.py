@@ -54,17 +54,26 @@ class Checkout:
         wanted = (one.paths(*one.layout.host_code, *one.layout.include_dirs) for one in self.libraries)
         return tuple(folder for folders in wanted for folder in folders if self.tree.is_folder(folder))
 
+    @cached_property
+    def header_dirs(self) -> tuple[str, ...]:
+        """The same without the examples' shared headers."""
+        return tuple(folder for folder in self.include_dirs if posixpath.basename(folder) == HEADERS)
+
     def own_files(self, folder: str) -> list[str]:
         """The files below a folder, without other people's code, hidden folders and what a build has left."""
         others = {path for one in self.libraries for path in one.paths(".", *one.layout.not_examples)}
         return self.tree.files(folder, lambda path: path in others or self._is_foreign(path))
 
-    def _is_foreign(self, folder: str) -> bool:
-        name = posixpath.basename(folder)
-        is_made = name.startswith(("build", "out", "cmake-", "venv", "env")) and any(
-            self.tree.is_file(f"{folder}/{sign}") for sign in ("CMakeCache.txt", "pyvenv.cfg")
+    def is_made(self, folder: str) -> bool:
+        """Whether a tool made the folder, and not a person."""
+        name, signs = posixpath.basename(folder), ("CMakeCache.txt", "pyvenv.cfg")
+        is_likely = name.startswith(("build", "out", "cmake-", "venv", "env"))
+        return name.startswith((".", "__pycache__")) or (
+            is_likely and any(self.tree.is_file(f"{folder}/{sign}") for sign in signs)
         )
-        return is_made or name in VENDOR_FOLDERS or name.startswith((".", "__pycache__"))
+
+    def _is_foreign(self, folder: str) -> bool:
+        return posixpath.basename(folder) in VENDOR_FOLDERS or self.is_made(folder)
 
     def configure(self, folder: str, given: Mapping[str, str]) -> tuple[Script, Folder]:
         """Runs the CMake project around a folder."""

@@ -56,7 +56,7 @@ def _with_targets(checkout: Checkout, example: Example) -> Example:
     return replace(
         example,
         executables=executables,
-        obstacle=_obstacle(folder, targets),
+        obstacle=_obstacle(folder, targets) or _made_by_the_build(checkout, folder, executables),
         settable=folder.settable,
         options_off=tuple(folder.options_off),
         generators=tuple(folder.generators),
@@ -79,6 +79,15 @@ def _obstacle(folder: Folder, targets: list[Target]) -> Obstacle | None:
         return Obstacle("not-modelled", f"we cannot tell from {file} which sources {empty[0]} has")
     if targets and not any(target.is_executable for target in targets):
         return Obstacle("not-modelled", f"it builds the library {targets[0].name}, and no program that calls it")
+    return None
+
+
+def _made_by_the_build(checkout: Checkout, folder: Folder, executables: Iterable[Executable]) -> Obstacle | None:
+    """A source that is missing from the example's own folder is its own fault, which the build reports."""
+    for source in (source for one in executables for source in one.program.sources):
+        is_elsewhere = source.startswith("/") or "/build/" in f"/{source}" or bool(folder.unread)
+        if is_elsewhere and not checkout.tree.is_file(source):
+            return Obstacle("not-modelled", f"CMake makes or finds {posixpath.basename(source)} in a way that we lack")
     return None
 
 

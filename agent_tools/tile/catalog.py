@@ -9,28 +9,20 @@ from agent_tools.cpp.architectures import required_arch
 from agent_tools.cpp.model import Source
 from agent_tools.cpp.reader import read_source
 from agent_tools.index.library import near_names, open_index
+from agent_tools.project.includes import resolve
+from agent_tools.project.layouts import TILE_FOUNDATIONS
 from agent_tools.tile.components import Component, find_components
 from agent_tools.workspace.cache import digest
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 
-# What a call needs besides the copy's own header.
-FOUNDATIONS = (
-    "catlass/catlass.hpp",
-    "catlass/numeric_size.hpp",
-    "catlass/arch/arch.hpp",
-    "catlass/layout/layout.hpp",
-    "catlass/gemm/gemm_type.hpp",
-    "tla/layout.hpp",
-    "tla/tensor.hpp",
-)
-
 
 class Catalog:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._index = open_index(repo)
+        self.checkout = self._index.checkout
         self.symbols = self._index.symbols()
         self.read = cache(lambda path: read_source(repo.read(path) or b""))
         self.components = find_components(self._index.table, self.read)
@@ -71,11 +63,11 @@ class Catalog:
         return found
 
     def includes(self, components: list[Component]) -> list[str]:
-        present = [name for name in FOUNDATIONS if (self.repo.root / "include" / name).exists()]
+        present = [name for name in TILE_FOUNDATIONS if self._header(name)]
         return list(dict.fromkeys([*present, *(component.symbol.include for component in components)]))
 
     def headers_of(self, component: Component) -> list[str]:
-        pending = [f"include/{name}" for name in self.includes([component])]
+        pending = [path for name in self.includes([component]) if (path := self._header(name))]
         seen = {component.path}
         pending += self._graph.get(component.path, ())
         while pending:
@@ -102,6 +94,9 @@ class Catalog:
             return any(map(shared_changed, changed.intersection(self.headers_of(component))))
 
         return list(filter(differs, components))
+
+    def _header(self, name: str) -> str | None:
+        return resolve("", name, self.checkout.header_dirs, self.checkout.tree.is_file, angled=True)
 
     @cached_property
     def _graph(self) -> dict[str, list[str]]:

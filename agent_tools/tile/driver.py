@@ -12,6 +12,7 @@ from typing import cast
 import numpy as np
 
 from agent_tools.cpp.architectures import Arch
+from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import explain
 from agent_tools.cpu_model.process import Limits, execute
@@ -45,7 +46,8 @@ class Driver:
         self._catalog = catalog
         self._overlay = {_HEADER: (TEMPLATES / "driver.h").read_bytes(), **self._marked_headers(variants)}
         errors = build_what_can_be(list(variants), lambda variant: variant.component.symbol.include, self._build)
-        self.unbuilt = {variant: explain(log, str(INCLUDE)) for variant, log in errors.items()}
+        places = catalog.checkout.tree, catalog.checkout.header_dirs
+        self.unbuilt = {variant: blamed(explain(log, str(INCLUDE)), *places) for variant, log in errors.items()}
         sizes = np.array([len(tags.TABLES), tags.TABLE_BYTES], "<i8").tobytes()
         (scratch / "tables").write_bytes(b"".join([sizes, *map(tags.table_bytes, tags.TABLES)]))
 
@@ -90,7 +92,8 @@ class Driver:
         main = f"tile_check::Call all[] = {{{table}}}; int main(int, char** v) {{ return tile_check::serve(v, all); }}"
         source = head + numbered(map(_function, count(), variants)) + main
         tree = Tree(self._catalog.repo.root, {**self._overlay, _SOURCE: source.encode()})
-        built = build(tree, Program((_SOURCE,), cast(Arch, variants[0].arch), flags=("-ferror-limit=0",)))
+        arch, folders = cast(Arch, variants[0].arch), self._catalog.checkout.header_dirs
+        built = build(tree, Program((_SOURCE,), arch, include_dirs=folders, flags=("-ferror-limit=0",)))
         self._places.update({variant: (built.path, number) for number, variant in enumerate(variants)})
 
 

@@ -14,19 +14,19 @@ from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.toolchain import run_compiler
+from agent_tools.project.cmake.syntax import parse
 from agent_tools.project.includes import gather
+from agent_tools.project.layouts import GOOGLETEST, HEADERS, UNIT_TESTS
 from agent_tools.workspace.cache import digest, keep, recall
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree
 
-ROOT = "tests/unittest"
+ROOT = UNIT_TESTS
 STUBS = f"{ROOT}/stub"
 CMAKE = f"{ROOT}/CMakeLists.txt"
-_INCLUDE_DIRS = (ROOT, STUBS, "include")
-_OWN_GTEST = "3rdparty/googletest/googletest"
+_INCLUDE_DIRS = (ROOT, STUBS, HEADERS)
 _SYSTEM_GTEST = Path("/usr/src/googletest/googletest")
-_LISTING = re.compile(r"^\s*(?:file\s*\(\s*GLOB\b|testcase\s*\(\s*STUB\b)([^)]*)\)", re.MULTILINE)
 
 
 class Suite:
@@ -48,9 +48,10 @@ class Suite:
 
     @cached_property
     def _patterns(self) -> list[str]:
-        words = " ".join(_LISTING.findall(self.tree.text(CMAKE))).replace('"', " ").split()
-        names = (re.sub(r"^\$\{CMAKE_CURRENT_\w+_DIR\}/", "", word) for word in words if word.endswith(".cpp"))
-        return [f"{ROOT}/{name}" for name in names]
+        commands = parse(self.tree.read(CMAKE) or b"")
+        listing = (one for one in commands if [one.name, *one.words[:1]] in (["file", "GLOB"], ["testcase", "STUB"]))
+        names = (word.strip('"').rpartition("_DIR}/")[2] for command in listing for word in command.words)
+        return [f"{ROOT}/{name}" for name in names if name.endswith(".cpp")]
 
     def files_of(self, source: str, overlay: Mapping[str, bytes]) -> dict[str, bytes]:
         return gather(Tree(self.repo.root, overlay), [source], _INCLUDE_DIRS)
@@ -100,7 +101,7 @@ class Suite:
     @cached_property
     def _gtest_sources(self) -> Path | None:
         """The repository's own GoogleTest. zig has its own C++ library, so it cannot link the system's build."""
-        candidates = [self.repo.root / _OWN_GTEST, *([_SYSTEM_GTEST] if len(find_compiler().command) > 1 else [])]
+        candidates = [self.repo.root / GOOGLETEST, *([_SYSTEM_GTEST] if len(find_compiler().command) > 1 else [])]
         return next((folder for folder in candidates if (folder / "src/gtest-all.cc").exists()), None)
 
     def _gtest(self) -> list[str]:
@@ -111,7 +112,7 @@ class Suite:
 
 def require_gtest(log: str) -> None:
     if re.search(r"'gtest/gtest.h' file not found|(?:cannot|unable to) find .*gtest", log):
-        raise UserError(f"GoogleTest is missing; install it (apt install libgtest-dev), or fetch {_OWN_GTEST}")
+        raise UserError(f"GoogleTest is missing; install it (apt install libgtest-dev), or fetch {GOOGLETEST}")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
+from agent_tools.project.layouts import TILE_FOLDER
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.components import TAG_OF_ARCH, Component
 from agent_tools.tile.gtests import camel
@@ -16,7 +17,7 @@ from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.generating import licence_of
 
 _FIXTURES = "stub/ascendc_test_fixture.h"
-_USUAL_FOLDER = f"{ROOT}/catlass/gemm/tile"
+_USUAL_FOLDER = f"{ROOT}/{TILE_FOLDER}"
 
 
 @dataclass

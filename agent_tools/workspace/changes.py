@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from agent_tools.workspace import cancellation
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.tree import Tree
 
 _SCRATCH_PREFIX = "cann-skills-writing-"
 _one_writer = threading.Lock()
@@ -50,6 +51,10 @@ class Changes:
         original = self.files.pop(path, (old, None))[0]
         if new != original:
             self.files[path] = (original, new)
+
+    def tree(self) -> Tree:
+        """The folder as it would be afterwards."""
+        return Tree(self.root, {path: new for path, (_, new) in self.files.items()})
 
     @property
     def paths(self) -> list[str]:

@@ -2,18 +2,20 @@
 
 from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec
 from agent_tools.operators.optest.chain import Chain
+from agent_tools.operators.optest.files import FOLDER, OptestFiles
 from agent_tools.operators.optest.removal import remove
-from agent_tools.operators.optest.tree import FOLDER, Tree
 from agent_tools.operators.optest.writing import add_new, complete
 from agent_tools.operators.report import OperatorReport, OperatorResult
 from agent_tools.operators.targets import Target
+from agent_tools.project.cmake.syntax import parse
+from agent_tools.project.layouts import EXAMPLES
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.repo import Repo
 
 
 def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run: bool) -> OperatorReport:
-    tree = Tree(repo)
+    tree = OptestFiles(repo)
     existing = {target.executable: _existing_folder(Chain(tree), target) for target in targets}
     for folder in sorted({folder for folder in existing.values() if folder and force}):
         remove(tree, folder)
@@ -42,13 +44,13 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
     return conclude(results, tree.changes, on_npu, dry_run)
 
 
-def _write(repo: Repo, tree: Tree, target: Target) -> tuple[str, list[str]]:
+def _write(repo: Repo, tree: OptestFiles, target: Target) -> tuple[str, list[str]]:
     spec = finished_spec(repo, target)
     add_new(tree, spec)
     return spec.executable, [f"tests/test_{spec.executable}.py"]
 
 
-def _keep(repo: Repo, tree: Tree, target: Target, folder: str) -> tuple[str, list[str]]:
+def _keep(repo: Repo, tree: OptestFiles, target: Target, folder: str) -> tuple[str, list[str]]:
     found = Chain(tree).integration(folder)
     if not found.functions and folder != target.executable:
         raise UserError(f"{FOLDER}/kernels/{folder} defines no entry; pass --force to replace it")
@@ -64,7 +66,7 @@ def _existing_folder(chain: Chain, target: Target) -> str | None:
         return str(executable)
     if number_of(executable) != number_of(example):
         return None
-    examples = {path.name for path in (chain.tree.repo.root / "examples").glob("*")}
+    examples = {path.name for path in (chain.tree.repo.root / EXAMPLES).glob("*")}
     for folder in chain.folders:
         is_sibling = folder.startswith(f"{example}_") or (folder == example and _is_a_siblings(chain, target, folder))
         is_renamed = number_of(folder) == number_of(example) >= 0 or folder.partition("_")[2] == example
@@ -87,6 +89,6 @@ def _refuse_a_taken_number(chain: Chain, target: Target, folder: str) -> None:
 def _is_a_siblings(chain: Chain, target: Target, folder: str) -> bool:
     """Whether a folder with the example's name belongs to another of its executables, which has that name too."""
     cmake = chain.tree.repo.read(f"{target.example}/CMakeLists.txt") or b""
-    if f"add_executable({folder} ".encode() not in cmake:
+    if not any(command.name.endswith("add_executable") and command.words[:1] == [folder] for command in parse(cmake)):
         return False
     return all(found.operator != target.name for found in chain.integration(folder).registrations)

@@ -12,8 +12,18 @@ from agent_tools.cpp.lists import split_list
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Span
 from agent_tools.cpp.reader import read_source
+from agent_tools.operators.optest.files import (
+    FOLDER,
+    KERNEL_LIST,
+    OPS,
+    PACKAGE,
+    README,
+    REGISTRY,
+    OptestFiles,
+    whole_lines,
+)
 from agent_tools.operators.optest.python_side import Exports, Wrapper, read_exports, read_wrappers, words_of
-from agent_tools.operators.optest.tree import FOLDER, KERNEL_LIST, OPS, PACKAGE, README, REGISTRY, Tree, whole_lines
+from agent_tools.project.cmake.syntax import BUILD_FILE, after, parse
 from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.text import line_at
 
@@ -71,7 +81,7 @@ class Build(NamedTuple):
 
 @dataclass
 class Chain:
-    tree: Tree
+    tree: OptestFiles
 
     @cached_property
     def folders(self) -> list[str]:
@@ -103,27 +113,23 @@ class Chain:
         ]
 
     def builds(self, folder: str) -> list[Build]:
-        data = re.sub(rb"#.*", b"", self.tree.read(f"kernels/{folder}/CMakeLists.txt"))
-        files = [name.decode() for name in re.findall(rb"(?<![\w.])(?<!\.\./)\w[\w/]*\.(?:cpp|asc)\b", data)]
+        commands = parse(data := self.tree.read(f"kernels/{folder}/{BUILD_FILE}"))
+        words = [word.strip('"').rpartition("}/")[2] for command in commands for word in command.words]
+        files = list(dict.fromkeys(word for word in words if re.fullmatch(r"\w[\w/]*\.(?:cpp|asc)", word)))
         return [
-            Build(
-                line_at(data, call.start()),
-                [
-                    arch.decode()
-                    for listed in re.findall(rb"NPU_ARCH_LIST([\s\d]+)", call[0])
-                    for arch in listed.split()
-                ],
-                bool(re.search(rb"KERNEL_TYPE\s+jit", call[0])),
-                list(dict.fromkeys(files)),
-            )
-            for call in re.finditer(rb"add_kernel\s*\([^)]*\)", data)
+            Build(line_at(data, span.start), after("NPU_ARCH_LIST", given), "jit" in after("KERNEL_TYPE", given), files)
+            for name, given, _, span in commands
+            if name == "add_kernel"
         ]
 
     @cached_property
     def subdirectories(self) -> list[Row]:
         data = self.tree.read(KERNEL_LIST)
-        found = re.finditer(rb"(?m)^[ \t]*add_subdirectory\s*\(\s*\"?([^\s)\"]+).*\n?", data)
-        return [Row(row[1].decode(errors="replace"), line_at(data, row.start()), Span(*row.span())) for row in found]
+        return [
+            Row(words[0].strip('"'), line_at(data, span.start), Span(*whole_lines(data, *span)))
+            for name, words, _, span in parse(data)
+            if name == "add_subdirectory" and words
+        ]
 
     @cached_property
     def readme_rows(self) -> list[Row]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.operators.optest.chain import Chain
 from agent_tools.operators.optest.families import Family, family_for, is_jit
-from agent_tools.operators.optest.tree import JIT_HEADER, OPS, PREBUILT_HEADER
+from agent_tools.operators.optest.files import JIT_HEADER, OPS, PREBUILT_HEADER
 from agent_tools.operators.rendering import kernel_code, unused_name
 from agent_tools.operators.spec import Spec
 from agent_tools.workspace.errors import UserError

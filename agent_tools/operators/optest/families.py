@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agent_tools.operators.optest.tree import Tree
+from agent_tools.operators.optest.files import OptestFiles
 from agent_tools.operators.spec import FRACTAL_LAYOUTS, Spec, Tensor
 
 
@@ -66,7 +66,7 @@ def is_jit(spec: Spec) -> bool:
     return bool(re.search(r"matmul|gemm|gemv", spec.executable.lower()))
 
 
-def family_for(spec: Spec, tree: Tree) -> Family | None:
+def family_for(spec: Spec, tree: OptestFiles) -> Family | None:
     if not is_jit(spec) or spec.scalars or spec.derived or spec.kernel.cores != "cube":
         return None
     for family in _FAMILIES:

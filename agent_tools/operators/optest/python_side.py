@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from agent_tools.operators.optest.tree import FOLDER, Tree
+from agent_tools.operators.optest.files import FOLDER, OptestFiles
 from agent_tools.workspace.errors import UserError
 
 _OPERATOR = re.compile(rb"torch\.ops\.catlass\.(\w+)")
@@ -44,7 +44,7 @@ class TestFile(NamedTuple):
 
 
 class _Module:
-    def __init__(self, tree: Tree, path: str) -> None:
+    def __init__(self, tree: OptestFiles, path: str) -> None:
         self.data = tree.read(path)
         try:
             self.body = ast.parse(self.data).body
@@ -58,7 +58,7 @@ class _Module:
         return start, self._line_starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
 
 
-def read_exports(tree: Tree, path: str) -> Exports:
+def read_exports(tree: OptestFiles, path: str) -> Exports:
     module = _Module(tree, path)
     imports: list[Name] = []
     listed: list[Name] = []
@@ -74,7 +74,7 @@ def read_exports(tree: Tree, path: str) -> Exports:
     return Exports(imports, listed, list_start)
 
 
-def read_wrappers(tree: Tree) -> list[Wrapper]:
+def read_wrappers(tree: OptestFiles) -> list[Wrapper]:
     wrappers = []
     for path in tree.matching(r"torch_catlass/ops/(?!__)\w+\.py"):
         module = _Module(tree, path)
@@ -86,7 +86,7 @@ def read_wrappers(tree: Tree) -> list[Wrapper]:
     return wrappers
 
 
-def read_test(tree: Tree, path: str) -> TestFile:
+def read_test(tree: OptestFiles, path: str) -> TestFile:
     module = _Module(tree, path)
     markers: dict[int, set[str]] = {}
 

@@ -3,14 +3,14 @@
 import re
 
 from agent_tools.operators.optest.chain import Chain, Integration
-from agent_tools.operators.optest.tree import KERNEL_LIST, README, REGISTRY, Tree, whole_lines
+from agent_tools.operators.optest.files import KERNEL_LIST, README, REGISTRY, OptestFiles, whole_lines
 from agent_tools.workspace.changes import Edit
 from agent_tools.workspace.numbering import number_of
 
 _COMMENT_ABOVE = re.compile(rb"(?:/\*(?:(?!\*/).)*\*/\s*|(?:[ \t]*//[^\n]*\n)+)\Z", re.S)
 
 
-def remove(tree: Tree, folder: str) -> None:
+def remove(tree: OptestFiles, folder: str) -> None:
     chain = Chain(tree)
     found = chain.integration(folder)
     _remove_python(chain, found)
@@ -32,7 +32,7 @@ def remove(tree: Tree, folder: str) -> None:
             _remove_if_unused(tree, function.name + suffix)
 
 
-def cut_with_comments(tree: Tree, path: str, spans: list[tuple[int, int]]) -> None:
+def cut_with_comments(tree: OptestFiles, path: str, spans: list[tuple[int, int]]) -> None:
     """Cuts whole lines, with the comment above them and the blank line below."""
     data = tree.read(path)
     doomed: set[int] = set()
@@ -92,7 +92,7 @@ def _remove_registrations(chain: Chain, found: Integration) -> None:
             cut_with_comments(tree, header, [(start, start + len(code))])
 
 
-def _remove_if_unused(tree: Tree, struct: str) -> None:
+def _remove_if_unused(tree: OptestFiles, struct: str) -> None:
     mention = re.compile(rb"\b%s\b" % struct.encode())
     users = [path for path in tree.matching(r"(?:include|src|kernels)/.*") if mention.search(tree.read(path))]
     if len(users) == 1 and len(mention.findall(data := tree.read(users[0]))) == 1:

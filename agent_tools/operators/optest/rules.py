@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from agent_tools.operators.optest.chain import Chain, Function
+from agent_tools.operators.optest.files import FOLDER, KERNEL_LIST, OPS, PACKAGE, README, REGISTRY
 from agent_tools.operators.optest.python_side import read_test
-from agent_tools.operators.optest.tree import FOLDER, KERNEL_LIST, OPS, PACKAGE, README, REGISTRY
+from agent_tools.project.layouts import EXAMPLES
 from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.reports import Finding, Severity
 from agent_tools.workspace.text import line_at
@@ -153,18 +154,16 @@ def _tests(chain: Chain) -> Iterator[Finding]:
 
 
 def _examples(chain: Chain) -> Iterator[Finding]:
-    examples = [
-        folder.removeprefix("examples/") for folder in chain.projects if re.fullmatch(r"examples/[^/]+", folder)
-    ]
+    examples = [name for home, _, name in (folder.rpartition("/") for folder in chain.projects) if home == EXAMPLES]
     for kernel in chain.folders:
         if number_of(kernel) < 0 or any(f"{kernel}_".startswith(f"{example}_") for example in examples):
             continue
         moved = chain.home_of(kernel)
-        renamed = [f"examples/{example}" for example in examples if number_of(example) == number_of(kernel)]
+        renamed = [f"{EXAMPLES}/{example}" for example in examples if number_of(example) == number_of(kernel)]
         if moved or not renamed:
             fate = f"moved to {moved}" if moved else "is gone"
             yield _finding(
-                "example-moved", f"kernels/{kernel}/CMakeLists.txt", 1, f"examples/{kernel} {fate}", "warning"
+                "example-moved", f"kernels/{kernel}/CMakeLists.txt", 1, f"{EXAMPLES}/{kernel} {fate}", "warning"
             )
 
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from agent_tools.cpp.masking import code_only
 from agent_tools.operators.optest.chain import Chain, Integration, Row
 from agent_tools.operators.optest.design import Design
+from agent_tools.operators.optest.files import FOLDER, KERNEL_LIST, OPS, README, REGISTRY, OptestFiles, whole_lines
 from agent_tools.operators.optest.removal import cut_with_comments
-from agent_tools.operators.optest.tree import FOLDER, KERNEL_LIST, OPS, README, REGISTRY, Tree, whole_lines
 from agent_tools.operators.rendering import render
 from agent_tools.operators.spec import Spec
 from agent_tools.workspace.changes import Edit
@@ -20,7 +20,7 @@ from agent_tools.workspace.numbering import number_of
 _LICENCE_MODELS = {".py": OPS, ".txt": KERNEL_LIST}
 
 
-def add_new(tree: Tree, spec: Spec) -> Design:
+def add_new(tree: OptestFiles, spec: Spec) -> Design:
     chain = Chain(tree)
     design = Design.of(spec, chain)
     writer = _Writer(chain, design)
@@ -30,7 +30,7 @@ def add_new(tree: Tree, spec: Spec) -> Design:
     return design
 
 
-def complete(tree: Tree, found: Integration, example: str, arch: str, spec: Callable[[], Spec]) -> None:
+def complete(tree: OptestFiles, found: Integration, example: str, arch: str, spec: Callable[[], Spec]) -> None:
     """Keeps all that is there. The spec is asked for only if code is missing, and not just a line of a list."""
     chain = Chain(tree)
     declared = {function.name for function in chain.declarations}

@@ -14,9 +14,9 @@ from agent_tools.operators.reading.signature import SignatureReader
 from agent_tools.operators.reading.slicing import Slice
 from agent_tools.operators.spec import Kernel, Spec
 from agent_tools.operators.targets import Target
+from agent_tools.project.checkout import Checkout
 from agent_tools.workspace.repo import Repo
-
-_SHARED_HEADERS = "examples/common"
+from agent_tools.workspace.tree import Tree
 
 
 def read_spec(repo: Repo, target: Target) -> Spec:
@@ -32,8 +32,9 @@ def read_spec(repo: Repo, target: Target) -> Spec:
 
 
 def _find_program(repo: Repo, target: Target) -> Program:
+    checkout = Checkout(Tree(repo.root))
     for path in target.sources:
-        data = surroundings.with_local_headers(repo, path, [target.example, _SHARED_HEADERS], {path})
+        data = surroundings.with_local_headers(checkout, path, [target.example, *target.include_dirs], {path})
         if program := Program.find(as_compiled(data, target.arch, list(target.defines))):
             return program
     raise Unreadable("no one function both allocates device memory and copies the result back")

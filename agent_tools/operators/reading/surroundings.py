@@ -5,15 +5,18 @@ from __future__ import annotations
 import posixpath
 import re
 import textwrap
+from collections.abc import Sequence
 
 from agent_tools.cpp.directives import read_directives
 from agent_tools.cpp.masking import code_only
 from agent_tools.cpp.model import Declaration, Source, Span
 from agent_tools.operators.reading.program import Program
 from agent_tools.operators.reading.slicing import Slice, names_used, with_device_types
+from agent_tools.project.checkout import Checkout
+from agent_tools.project.includes import resolve
 from agent_tools.workspace.changes import Edit, splice
-from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.text import decode
+from agent_tools.workspace.tree import is_inside
 
 _HEADERS_BY_USE = {
     "<algorithm>": r"std::(?:min|max|sort|fill)\b",
@@ -27,17 +30,18 @@ _HEADERS_BY_USE = {
 _COORDINATES = {"GemmCoord": "$m, $n, $k", "GemvCoord": "$m, $n"}
 
 
-def with_local_headers(repo: Repo, path: str, folders: list[str], seen: set[str]) -> bytes:
+def with_local_headers(checkout: Checkout, path: str, folders: Sequence[str], seen: set[str]) -> bytes:
     """A file with the example's own headers, and those that examples share, written into it."""
-    data = decode(repo.read(path) or b"", path).replace("\r\n", "\n").encode()
+    data = decode(checkout.tree.read(path) or b"", path).replace("\r\n", "\n").encode()
     edits = []
     for include in read_directives(data, code_only(data)[1]).includes:
-        places = [posixpath.normpath(f"{folder}/{include.target}") for folder in (posixpath.dirname(path), *folders)]
-        found = next((place for place in places if not place.startswith(("../", "/")) and repo.read(place)), None)
-        if found and not include.angled:
+        found = None if include.angled else resolve(path, include.target, folders, checkout.tree.is_file)
+        if found and is_inside(found, checkout.owner(found).root) and not checkout.header_name(found):
             is_new = found not in seen
             seen.add(found)
-            edits.append(Edit(*include.span, with_local_headers(repo, found, folders, seen) + b"\n" if is_new else b""))
+            edits.append(
+                Edit(*include.span, with_local_headers(checkout, found, folders, seen) + b"\n" if is_new else b"")
+            )
     return splice(data, edits)
 
 

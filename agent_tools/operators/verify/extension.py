@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import cast
 
 from agent_tools.cpp.architectures import Arch
+from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.running import Job, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
+from agent_tools.project.checkout import Checkout
 from agent_tools.project.model import KernelType, Program
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree
@@ -27,7 +29,7 @@ def verify_extension(repo: Repo, spec: Spec, folder: Path, files: dict[str, byte
     added = [path for part in ("include", "kernel", "src") for path in (folder / part).rglob("*") if path.is_file()]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in added} | files
     tree = Tree(repo.root, {f"{_PLACE}/{path}": data for path, data in files.items()})
-    includes, adapter = (f"{_PLACE}/include", "include"), f"{_PLACE}/src/operator.cpp"
+    includes, adapter = (f"{_PLACE}/include", *Checkout(tree).header_dirs), f"{_PLACE}/src/operator.cpp"
     program = Program((f"{_PLACE}/kernel/kernel.cpp",), cast(Arch, spec.arch), cast(KernelType, spec.kernel.type))
     try:
         kernel = build(tree, replace(program, include_dirs=includes, shared=True)).path
@@ -39,7 +41,8 @@ def verify_extension(repo: Repo, spec: Spec, folder: Path, files: dict[str, byte
         library = torch.build(tree, adapter, includes, *on_cpu)
     except NotInstalled as missing:
         return replace(result, detail=str(missing))
-    except BuildFailure as failure:
+    except BuildFailure as raised:
+        failure = blamed(raised, tree, includes)
         return replace(result, verdict=failure.verdict, detail=failure.detail)
 
     test = f"test_{spec.name}.py"

@@ -12,18 +12,18 @@ from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.optest.chain import Chain, Integration
-from agent_tools.operators.optest.tree import FOLDER, REGISTRY, Tree
+from agent_tools.operators.optest.files import FOLDER, REGISTRY, OptestFiles
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.targets import Target
 from agent_tools.operators.verify.running import Job, Optest, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
+from agent_tools.project.layouts import HEADERS
 from agent_tools.project.model import KernelType, Program
-from agent_tools.workspace import tree as host
 
 # What optest installs for its JIT compiler.
-_KERNEL_INCLUDES = ("include", f"{FOLDER}/include", f"{FOLDER}/kernels", f"{FOLDER}/kernels/common")
+_KERNEL_INCLUDES = (HEADERS, f"{FOLDER}/include", f"{FOLDER}/kernels", f"{FOLDER}/kernels/common")
 _ADAPTER_INCLUDES = (
-    "include",
+    HEADERS,
     *(
         f"{FOLDER}/{name}"
         for name in (".", "include", "src/include", "utils", "utils/include", "kernels", "kernels/include")
@@ -32,17 +32,15 @@ _ADAPTER_INCLUDES = (
 _SUPPORT = r"utils/\w+\.cpp|kernels/jit/(?:jit_macro_generator|workspace_alloc)\.cpp"
 
 
-def verify_integration(tree: Tree, folder: str, target: Target) -> OperatorResult:
+def verify_integration(tree: OptestFiles, folder: str, target: Target) -> OperatorResult:
     result = OperatorResult(folder, "untried", "")
     chain = Chain(tree)
     found, builds = chain.integration(folder), chain.builds(folder)
     if not builds or not builds[0].archs:
         return replace(result, verdict="fail", detail=f"kernels/{folder}/CMakeLists.txt has no add_kernel with an arch")
     arch = cast(Arch, target.arch if target.arch in builds[0].archs else builds[0].archs[0])
-    overlay = {path: new for path, (_, new) in tree.changes.files.items()}
-    overlay["support.cpp"] = _support_source(tree)
-    overlay["adapter.cpp"] = _adapter_source(chain, found, arch, builds[0].is_jit)
-    files = host.Tree(tree.repo.root, overlay)
+    added = {"support.cpp": _support_source(tree), "adapter.cpp": _adapter_source(chain, found, arch, builds[0].is_jit)}
+    files = tree.changes.tree().with_files(added)
     kind = (target.given or {}).get("kernel", {}).get("type", target.kind)
     program = Program((), arch, cast(KernelType, kind), _KERNEL_INCLUDES, shared=True)
     sources = [f"{FOLDER}/kernels/{folder}/{name}" for name in builds[0].files]
@@ -69,7 +67,7 @@ def verify_integration(tree: Tree, folder: str, target: Target) -> OperatorResul
     return result
 
 
-def _support_source(tree: Tree) -> bytes:
+def _support_source(tree: OptestFiles) -> bytes:
     lines = [f'#include "{FOLDER}/{path}"' for path in tree.matching(_SUPPORT)]
     return "\n".join([*lines, '#include "jit_compiler.h"', "#include <optest_support.h>\n"]).encode()
 

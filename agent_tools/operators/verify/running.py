@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import pickle
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +69,10 @@ def _judge(outcome: Outcome, answer_file: Path) -> Judgement:
     answer = json.loads(answer_file.read_bytes())
     if "verdict" in answer:
         return Judgement(answer["verdict"], answer["detail"])
+    if lacking := re.search(r"No module named '(?!torch_catlass)([\w.]+)", "".join(answer["failures"][:1])):
+        return Judgement("blocked", f"the test needs the Python module {lacking[1]}; install it")
+    if lacking := re.search(r"module '(torch_npu|acl)' has no attribute '(\w+)", "".join(answer["failures"][:1])):
+        return Judgement("not-modelled", f"the test calls {lacking[1]}.{lacking[2]}, which needs an NPU")
     if answer["failures"]:
         reasons = outcome.stderr.strip().splitlines()
         was_refused = "the kernel's launch raised" in answer["failures"][0] and reasons

@@ -1,13 +1,15 @@
 """`tests/optest` as it would be after some edits. Nothing reaches the disk until the changes are applied."""
 
 import re
+from functools import cache
 
+from agent_tools.project.layouts import OPTEST
 from agent_tools.workspace.changes import Changes, Edit, splice
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.text import newline_of
 
-FOLDER = "tests/optest"
+FOLDER = OPTEST
 JIT_HEADER = "include/catlass_kernel_jit.h"
 PREBUILT_HEADER = "include/catlass_kernel_prebuilt.h"
 KERNEL_LIST = "kernels/CMakeLists.txt"
@@ -17,14 +19,14 @@ OPS = "torch_catlass/ops/__init__.py"
 README = "README.md"
 
 
-class Tree:
-    """Paths count from `tests/optest`."""
+class OptestFiles:
+    """Paths count from optest's folder."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.changes = Changes(repo.root)
         self._paths = {path.removeprefix(f"{FOLDER}/") for path in repo.files(FOLDER)}
-        self._contents: dict[str, bytes | None] = {}
+        self._on_disk = cache(repo.read)
         for path in (JIT_HEADER, KERNEL_LIST, REGISTRY, PACKAGE, OPS):
             if path not in self._paths:
                 raise UserError(f"{repo.root} has no {FOLDER}/{path}; run this in a CATLASS checkout with optest")
@@ -40,7 +42,6 @@ class Tree:
 
     def put(self, path: str, data: bytes | None) -> None:
         self.changes.put(f"{FOLDER}/{path}", self._stored(path), data)
-        self._contents[path] = data
         (self._paths.discard if data is None else self._paths.add)(path)
 
     def edit(self, path: str, edits: list[Edit]) -> None:
@@ -53,9 +54,8 @@ class Tree:
         self.edit(path, [Edit(offset, offset, ("\n" * ends_open + lines).encode())])
 
     def _stored(self, path: str) -> bytes | None:
-        if path not in self._contents:
-            self._contents[path] = self.repo.read(f"{FOLDER}/{path}")
-        return self._contents[path]
+        changed = self.changes.files.get(path := f"{FOLDER}/{path}")
+        return changed[1] if changed else self._on_disk(path)
 
 
 def whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
