@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from agent_tools.translation.history.tracing import Trail
+from agent_tools.translation.finishing import finish, writing
+from agent_tools.translation.history.trail import Trail
 from agent_tools.translation.job import Job, PairUpdate
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.reports import Answer, PairStatus, Refusal, Review, StatusReport, SyncReport, Task
@@ -15,7 +16,6 @@ from agent_tools.translation.tasks.repeats import mark_repeats, recall_repeats, 
 from agent_tools.translation.tasks.task import Mode, pair_code, parse_id
 from agent_tools.translation.tasks.terms import add_terms
 from agent_tools.translation.update import Update
-from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parameters import FromFile, Marker
 from agent_tools.workspace.repo import Repo
@@ -91,9 +91,16 @@ def sync(
         cann-skills docs sync docs/zh --base origin/master
     """
     translator = choose_translator(endpoint, model, timeout)
-    job = Job.since(repo, base, missing=missing)
-    job.narrow(paths or [])
+    with writing(repo, commit=commit, dry_run=dry_run):
+        job = Job.since(repo, base, missing=missing)
+        job.narrow(paths or [])
+        return _sync(job, None if dry_run else translator, commit=commit, dry_run=dry_run)
+
+
+def _sync(job: Job, translator: Translator | None, *, commit: bool, dry_run: bool) -> SyncReport:
     pairs = job.in_scope(job.catalogue.pairs)
+    if commit:
+        pairs = job.with_earlier_rounds(pairs)
     untranslated = job.untranslated(pairs, job.in_scope(job.catalogue.alone))
     named = [pair for pair in untranslated if job.is_named(pair)]
     trails = job.trace([pair for pair in pairs if not job.is_blank(pair)] + named)
@@ -104,10 +111,10 @@ def sync(
         # An old translation that does not fit its new page simply leaves its task open.
         each.refused = []
     refused: list[Refusal] = []
-    if translator and not dry_run:
+    if translator:
         outcomes, refused = _ask_endpoint(translator, job, trails, outcomes, answers)
-    report = _finish(job, outcomes, answers, commit=commit, dry_run=dry_run)
-    remember_repeats(repo, mark_repeats(report.tasks))
+    report = finish(job, outcomes, commit=commit, dry_run=dry_run)
+    remember_repeats(job.repo, mark_repeats(report.tasks))
     report.refused += refused
     report.review += [_link_review(pair) for pair in job.catalogue.linked]
     report.untranslated = len(untranslated) - len(named)
@@ -155,7 +162,7 @@ def _moved_between_pages(outcomes: list[PairUpdate | Review]) -> dict[str, Answe
         task.id: Answer(task.id, known[task.new_source])
         for each in updates
         for task in each.tasks
-        if task.new_source in known and task.old_source != task.new_source
+        if task.new_source in known and task.new_source not in each.departed and task.old_source != task.new_source
     }
 
 
@@ -185,13 +192,20 @@ def apply(
     for answer in translations:
         if given.setdefault(answer.id, answer).text != answer.text:
             raise UserError(f"task {answer.id} has two different answers; keep one")
+    with writing(repo, commit=commit, dry_run=dry_run):
+        return _apply(repo, given, commit=commit, dry_run=dry_run)
+
+
+def _apply(repo: Repo, given: dict[str, Answer], *, commit: bool, dry_run: bool) -> SyncReport:
     repeats = recall_repeats(repo)
     answers = with_repeats(given, repeats)
     mode, wanted = _mode_and_pairs(answers)
     job = Job.since(repo, mode.base, missing=mode.missing)
     pairs = [pair for pair in (*job.catalogue.pairs, *job.catalogue.alone) if pair_code(pair) in wanted]
+    if commit:
+        pairs = job.with_earlier_rounds(pairs)
     outcomes = job.updates(job.history.trace(pairs), answers, with_links=True)
-    report = _finish(job, outcomes, answers, commit=commit, dry_run=dry_run)
+    report = finish(job, outcomes, commit=commit, dry_run=dry_run)
     known = {refusal.id for refusal in report.refused}
     known.update(task for each in _updates(outcomes) for task in each.written)
     reason = "no open task has this id: it is answered already, or a page changed since; run docs sync again"
@@ -213,34 +227,3 @@ def _mode_and_pairs(task_ids: Iterable[str]) -> tuple[Mode, set[str]]:
     if len(codes) > 1:
         raise UserError("these answers are to runs of docs sync with different options; apply each run's on their own")
     return codes.popitem() if codes else (Mode(), set())
-
-
-def _finish(
-    job: Job, outcomes: list[PairUpdate | Review], answers: dict[str, Answer], *, commit: bool, dry_run: bool
-) -> SyncReport:
-    report = SyncReport([], [], [each for each in outcomes if isinstance(each, Review)], [], [], 0, "", dry_run)
-    updates = [each for each in outcomes if isinstance(each, PairUpdate)]
-    changes = Changes(job.repo.root)
-    for each in updates:
-        pair, update = each.trail.pair, each.update
-        if pair.is_misplaced:
-            changes.put(pair.target, None, update.data)
-            changes.put(pair.found_at, each.old, None)
-        elif update.data:
-            changes.put(pair.target, each.old, update.data)
-        report.tasks += update.tasks
-        report.review += update.review
-        report.refused += update.refused
-        report.trailers += update.trailers
-    if report.tasks:
-        add_terms(job.repo, report.tasks, job.catalogue.twins, job.glossary)
-    report.edited = changes.paths
-    if commit and not dry_run:
-        from agent_tools.translation.publish import prepare_commit
-
-        prepared = prepare_commit(job, updates, answers, report)
-        report.diff = changes.apply(dry_run=False)
-        report.commit = prepared.make() if prepared else None
-    else:
-        report.diff = changes.apply(dry_run=dry_run)
-    return report

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, TypeVar
 from agent_tools.markdown.pages import PAGES, docs_among
 from agent_tools.markdown.twins import configured_twins
 from agent_tools.translation.edits.relink import Site
-from agent_tools.translation.history.tracing import History, Trail
+from agent_tools.translation.history.displaced import follow_displaced
+from agent_tools.translation.history.tracing import History
+from agent_tools.translation.history.trail import Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
 from agent_tools.translation.provenance.in_sync_cache import SettledPairs
 from agent_tools.translation.replay import Replay
@@ -51,6 +53,7 @@ class Job:
         self.catalogue = find_pairs(repo, self._pages)
         if self.catalogue.orphans and self.catalogue.alone:
             self.catalogue.follow_renames(self.history.renames([pair.source for pair in self.catalogue.alone]))
+        self._alone = list(self.catalogue.alone)
 
     @classmethod
     def since(cls, repo: Repo, ref: str | None, *, missing: bool = False) -> "Job":
@@ -82,6 +85,18 @@ class Job:
 
     def untranslated(self, pairs: list[Pair], alone: list[Pair]) -> list[Pair]:
         return [pair for pair in (*filter(self.is_blank, pairs), *alone) if wants_translation(self.repo, pair)]
+
+    def with_earlier_rounds(self, pairs: list[Pair]) -> list[Pair]:
+        """Adds the pairs that have edits or answers of earlier runs which no commit holds yet."""
+        records, present = self.history.records, set(pairs)
+        earlier = (pair for pair in self.catalogue.pairs if pair not in present and pair.target in records)
+        return pairs + [
+            pair for pair in earlier if pair.target in self.uncommitted or records.load(pair.target).accepted
+        ]
+
+    @cached_property
+    def uncommitted(self) -> set[str]:
+        return set(self.repo.changed_since(self.repo.head, only=PAGES, among=self._pages) if self.repo.head else ())
 
     @cached_property
     def _changed(self) -> set[str]:
@@ -116,27 +131,36 @@ class Job:
         trails = self.history.trace(pairs)
         if len(trails) > PAIRS_PER_BATCH:
             self._settled = SettledPairs(self.repo)
-        return [trail for trail in trails if not self._settled or trail not in self._settled]
+        trails = [trail for trail in trails if not self._settled or trail not in self._settled]
+        followed = follow_displaced(self.repo, trails, self._alone)
+        for old, new in zip(trails, followed, strict=True):
+            if new is not old:
+                self.catalogue.hand_over(old.pair, new.pair)
+        return followed
 
     def statuses(self, pairs: list[Pair]) -> list[PairStatus]:
         trails = self.trace(self.in_scope(pairs))
-        found = {pair: PairStatus(pair.source, pair.target, "in-sync") for pair in pairs}
+        # As in any other clone, an answer that changed no word needs its trailer once there is a new commit.
+        trails = [replace(trail, record=trail.record.accepted_at(self.repo.head)) for trail in trails]
+        found = {pair.found_at: PairStatus(pair.source, pair.target, "in-sync") for pair in pairs}
         for trail, outcome in zip(trails, self.each(trails, _status), strict=True):
             if isinstance(outcome, Review):
                 outcome = PairStatus(trail.pair.source, trail.pair.target, "needs-review", review=[outcome])
-            found[trail.pair] = outcome
+            found[trail.pair.found_at] = outcome
         return list(found.values())
 
     def updates(
         self, trails: list[Trail], answers: dict[str, Answer], *, with_links: bool = False
     ) -> list[PairUpdate | Review]:
         """`with_links` adds the other pairs whose links the answers make stale."""
-        work = partial(_update, answers, self.glossary if answers else None)
+        work = partial(
+            _update, answers, self.glossary if answers or any(trail.record.held for trail in trails) else None
+        )
         outcomes = self.each(trails, work)
         written = {
             each.trail.pair.target: each.update.data
             for each in outcomes
-            if isinstance(each, PairUpdate) and each.update.written
+            if isinstance(each, PairUpdate) and each.update.written and each.update.data
         }
         # Links may lead to the pages and headings that the answers have just given.
         if not written:

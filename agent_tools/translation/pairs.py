@@ -56,6 +56,11 @@ class Catalogue:
         for pairs in (self.pairs, self.alone, self.orphans, self.linked):
             pairs[:] = filter(wanted, pairs)
 
+    def hand_over(self, pair: Pair, heir: Pair) -> None:
+        """The translation of `pair` turns out to be that of a page which seemed to stand alone."""
+        self.pairs[:] = [heir if each == pair else each for each in self.pairs]
+        self.alone[:] = [*(each for each in self.alone if each.source != heir.source), pair]
+
     def follow_renames(self, renames: dict[str, str]) -> None:
         """Joins each orphan to the page that its source became, if that has no translation of its own."""
         alone = {pair.source: pair for pair in self.alone}

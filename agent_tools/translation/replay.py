@@ -1,15 +1,17 @@
 """Replays a pair's versions from git, and plans its working files."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from agent_tools.markdown.blocks import Block, Page, read_page
 from agent_tools.translation.comparison import Comparison, Pages
 from agent_tools.translation.edits.plan import Slot, make_plan
 from agent_tools.translation.edits.relink import Linker, Site
-from agent_tools.translation.history.tracing import Trail
-from agent_tools.translation.provenance.advancing import Revision, advance
-from agent_tools.translation.provenance.ledger import Ledger, open_ledger
+from agent_tools.translation.history.record import Record, Written
+from agent_tools.translation.history.trail import Trail
+from agent_tools.translation.provenance.bookkeeping import Bookkeeper
 from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.reports import PairStatus, Review, StaleBlock
 from agent_tools.translation.tasks.task import Mode
@@ -32,29 +34,51 @@ class Replay:
         self.target_data = repo.read(self.pair.found_at)
         self.committed_data = blobs.get(trail.committed_target)
         # Whether every plan so far was empty for reasons that lie in this pair's own files.
-        self.is_settled = not self.pair.is_misplaced
+        self.is_settled = not (self.pair.is_misplaced or trail.record.accepted or trail.record.held)
         self.source = self._page(self.source_data, self.pair.source).blocks
         for path, data in ((self.pair.source, self.source_data), (self.pair.found_at, self.target_data or b"")):
             if _CONFLICT.search(data):
                 raise UserError(f"{path} has merge conflict markers; resolve the conflict first")
-        # What each text of the translation rendered when it was last seen, for a text that a revert brings back.
-        self._past: dict[str, Block] = {}
+        self._bookkeeper = Bookkeeper(trail, self._blocks)
         if not self.source:
             raise UserError(f"{self.pair.source} is empty; restore it, or delete the translation yourself")
 
-    def plan(self, target_data: bytes) -> tuple[Page, list[Slot]]:
-        """The plan that a run would make if it found `target_data` in the working tree."""
-        page = self._page(target_data, self.pair.found_at)
+    def without_record(self) -> "Replay":
+        """The pair as another clone would see it."""
+        if self.trail.record == Record():
+            return self
+        replay = Replay(self.repo, replace(self.trail, record=Record()), self.linker.site, self.mode, self._blobs)
+        replay._pages = self._pages
+        return replay
+
+    def page(self, target_data: bytes) -> Page:
+        return self._page(target_data, self.pair.found_at)
+
+    def is_as_committed(self, target_data: bytes) -> bool:
+        return _same_text(target_data, self.committed_data or b"")
+
+    @property
+    def source_is_committed(self) -> bool:
+        return _same_text(self.source_data, self._blobs.get(self.trail.committed_source, b""))
+
+    @property
+    def committed_source(self) -> list[Block]:
+        return self._blocks(self.trail.committed_source) or []
+
+    def plan(
+        self, target_data: bytes, written: Sequence[Written] = (), checked: Sequence[str] = ()
+    ) -> tuple[Page, list[Slot]]:
+        """The plan that a run would make if it found `target_data` in the working tree, and more in the record."""
+        page = self.page(target_data)
         committed = None
-        if self.committed_data is None or target_data.replace(b"\r", b"") != self.committed_data.replace(b"\r", b""):
+        if self.committed_data is None or not self.is_as_committed(target_data):
+            # What a sync wrote may be removed as freely as what is committed.
+            ours = {each.key for each in (*self.trail.record.written, *written)}
             committed = {block.body for block in self._blocks(self.trail.committed_target) or ()}
-        ledger = self._ledger
-        edited = [entry.target for entry in ledger if entry.target] != page.blocks
-        if edited or self.trail.checked or not all(entry.origin for entry in ledger):
-            revision = Revision(self.source, page.blocks, self.pair.language, self.trail.checked, False, self._past)
-            ledger = advance(ledger if page.blocks else [], revision)
+            committed.update(block.body for block in page.blocks if block.key in ours)
+        ledger = self._bookkeeper.working_ledger(self.source, page.blocks, written, checked)
         slots = make_plan(ledger, self._changes, self.linker, committed, self.mode.missing)
-        self._comparison.mark(slots, self.trail.checked)
+        self._comparison.mark(slots, self.trail.checked.union(checked))
         self.is_settled &= committed is None and all(map(_owes_nothing_anywhere, slots))
         return page, slots
 
@@ -97,31 +121,17 @@ class Replay:
 
     @cached_property
     def _changes(self) -> SourceChanges:
-        ids = dict.fromkeys(version.source_id for version in self.trail.versions)
-        return SourceChanges(self.source, lambda: (self._blocks(object_id) or [] for object_id in ids))
+        return SourceChanges(self.source, self._earlier_sources)
 
-    @cached_property
-    def _ledger(self) -> Ledger:
-        ledger: Ledger | None = None
-        seen_target = ""
-        for commit, source_id, target_id in self.trail.versions:
-            # Where only the source changed, nothing was settled.
-            if target_id == seen_target and not self.trail.checked:
-                continue
-            source, target = self._blocks(source_id), self._blocks(target_id)
-            if source is None or target is None:
-                continue
-            if not ledger:
-                ledger = open_ledger(source, target, self.pair.language) if target else None
-            else:
-                ledger = advance(
-                    ledger, Revision(source, target, self.pair.language, self.trail.checked, bool(commit), self._past)
-                )
-            seen_target = target_id
-            self._past.update(
-                (entry.target.key, entry.origin) for entry in ledger or () if entry.target and entry.origin
-            )
-        return ledger or []
+    def _earlier_sources(self) -> Iterator[list[Block]]:
+        ids = [version.source_id for version in self.trail.versions] + [
+            edit.source_id for edit in self.trail.side_edits
+        ]
+        yield from filter(None, map(self._blocks, dict.fromkeys(ids)))
+        # The record has only some blocks of the source as it was between two commits.
+        origins = [each.origin for each in self.trail.record.written]
+        if not {block.key for block in self.source}.issuperset(block.key for block in origins):
+            yield origins
 
     def stale_block(self, slot: Slot) -> StaleBlock:
         source, origin, target = slot.source, slot.origin, slot.target
@@ -168,6 +178,11 @@ class Replay:
         if data not in self._pages:
             self._pages[data] = read_page(data, name)
         return self._pages[data]
+
+
+def _same_text(one: bytes, other: bytes) -> bool:
+    """Git may convert line endings on the way into a commit."""
+    return one == other or one.replace(b"\r", b"") == other.replace(b"\r", b"")
 
 
 def _owes_nothing_anywhere(slot: Slot) -> bool:

@@ -176,7 +176,10 @@ class SyncReport(Report):
             parts.append(f"Committed {self.commit.commit[:9]} on {self.commit.branch}. For the pull request:\n")
             parts.append(f"{self.commit.title}\n\n{self.commit.body}\n")
         elif self.trailers:
-            parts += ["End the commit message with these lines, or the blocks are asked again:", *self.trailers]
+            parts += [
+                "Use --commit, or end your commit message with these lines, so that other clones know:",
+                *self.trailers,
+            ]
         summary = f"{counted(len(self.edited), 'file')} {'to edit' if self.dry_run else 'edited'}, "
         summary += counted(len(self.tasks), "open task")
         if differing := len({place.path for place in self.review if not place.owed}):

@@ -1,160 +1,150 @@
 """Brings one translation as far as our own edits and the answers at hand can take it."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from agent_tools.markdown.blocks import Page, read_page
+from agent_tools.markdown.blocks import read_page
 from agent_tools.markdown.guard import outline
+from agent_tools.translation.drafts import Draft, carry_out, finish_draft
 from agent_tools.translation.edits.plan import Slot
-from agent_tools.translation.edits.render import render
-from agent_tools.translation.edits.waiting import waiting_edits
-from agent_tools.translation.history.trailers import checked_trailer
+from agent_tools.translation.history.record import Record, edit_mark
+from agent_tools.translation.history.trailers import checked_key, checked_trailer, incomplete_trailer
 from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Answer, Refusal, Review, Task
 from agent_tools.translation.tasks.answers import take_answer
 from agent_tools.translation.tasks.task import make_tasks, old_translation
 from agent_tools.translation.tokens import prose
 from agent_tools.workspace.errors import UserError
-from agent_tools.workspace.text import newline_of
 
 if TYPE_CHECKING:
     from agent_tools.glossary.glossary import Glossary
 
-_MOST_ROUNDS = 3
-_WAITS = "it is good, but can only be written together with the open task beside it; send both"
+_BENDS = "it would change the structure of the page around it"
 
 
 @dataclass
 class Update:
     data: bytes
+    # The page's record, with what this run adds.
+    record: Record
     tasks: list[Task] = field(default_factory=list)
     review: list[Review] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
-    # The ids of the answers that were written, each with the trailer that would acknowledge it.
-    written: dict[str, str] = field(default_factory=dict)
-    # Those trailers without which the block would be asked again.
+    # The ids of the answers that were accepted.
+    written: list[str] = field(default_factory=list)
+    # The trailers that no commit has yet: for all accepted answers, and those that another clone cannot do without.
+    acknowledgements: list[str] = field(default_factory=list)
     trailers: list[str] = field(default_factory=list)
+    # Whether syncs made all the uncommitted edits, and the source has not left any of them behind.
+    is_all_ours: bool = False
     # The translations of the texts that the source no longer has, which may have moved to another page.
     departed: dict[str, str] = field(default_factory=dict)
 
 
 def update(replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "Glossary | None") -> Update:
-    pair = replay.pair
-    refusals: dict[str, Refusal] = {}
-    while True:
-        page, slots = replay.plan(data)
-        tasks = make_tasks(pair, replay.mode, slots)
-        answered = _take_answers(replay, tasks, answers, refusals, glossary)
-        open_lines = {task.line for slot, task in tasks.items() if slot not in answered}
-        new_data, left_out = _write(replay, data, page, slots)
-        for slot in answered & left_out:
-            reason = _WAITS if open_lines else "it would change the structure of the page around it"
-            refusals[tasks[slot].id] = Refusal(tasks[slot].id, reason)
-        after = replay.plan(new_data)[1] if answered or new_data != data else slots
-        # Git is the only state, so the next run must be able to tell from the page which new blocks are still owed.
-        mistaken = _mistaken(slots, answered - left_out, open_lines, after)
-        refusals |= {tasks[slot].id: Refusal(tasks[slot].id, _WAITS) for slot in mistaken}
-        if mistaken or answered & left_out:
-            continue
-        if new_data == data or not open_lines or _is_as_planned(slots, left_out, after):
-            break
-        # The half-edited page would mislead the next run, so it is edited only when all its answers are there.
-        if not answered:
-            new_data, after = data, slots
-            break
-        refusals |= {tasks[slot].id: Refusal(tasks[slot].id, _WAITS) for slot in answered}
-
-    departed = {
-        prose(slot.origin, pair.language): old_translation(slot.target)
-        for slot in slots
+    held = {task_id: Answer(task_id, *rest) for task_id, rest in replay.trail.record.held.items()}
+    run = _Run(replay, data, held | answers if held else answers, glossary)
+    first = run.first_draft()
+    draft = finish_draft(replay, first) if run.answered or first.left_out else first
+    done = {task.line for task in (*run.answered.values(), *run.held)}
+    result = Update(draft.data, _record(replay, data, draft, run), refused=list(run.refusals.values()))
+    result.written = [task.id for task in (*run.answered.values(), *run.held)]
+    result.tasks = [
+        task for task in make_tasks(replay.pair, replay.mode, draft.after).values() if task.line not in done
+    ]
+    result.review = replay.reviews(draft.after)
+    if draft.left_out and not result.tasks:
+        result.review += [_structure_review(replay, slot) for slot in _first_of_each_run(draft.slots, draft.left_out)]
+    result.departed = {
+        prose(slot.origin, replay.pair.language): old_translation(slot.target)
+        for slot in first.slots
         if slot.origin and slot.target and (slot.remove or slot.needs_words) and not slot.mismatch
     }
-    # An answer may serve other blocks that have the same words, and one edit may free another that waited for it.
-    written = data
-    for _ in range(_MOST_ROUNDS if answered or left_out else 0):
-        if new_data == written:
-            break
-        written = new_data
-        page, slots = replay.plan(written)
-        new_data, left_out = _write(replay, written, page, slots)
-        after = slots if new_data == written else replay.plan(new_data)[1]
-    result = Update(new_data, refused=list(refusals.values()), departed=departed)
-    done = {tasks[slot].line: tasks[slot].id for slot in answered}
-    for slot in after:
-        if slot.source and slot.target and slot.source.line in done:
-            result.written[done[slot.source.line]] = trailer = checked_trailer(slot.source, slot.target, pair.target)
-            result.trailers += [trailer] * slot.needs_words
-    result.written = dict.fromkeys(done.values(), "") | result.written
-    result.tasks = [task for task in make_tasks(pair, replay.mode, after).values() if task.line not in done]
-    result.review = replay.reviews(after)
-    if left_out and not result.tasks:
-        result.review += [_structure_review(replay, slot) for slot in _first_of_each_run(slots, left_out)]
-    if new_data != data:
-        _ask_second_parser(data, new_data, pair.target)
+    _add_trailers(replay, draft, result)
+    result.is_all_ours = bool(result.record.all_ours) and not _is_left_behind(replay, draft.after)
+    if draft.data != data:
+        _ask_second_parser(data, draft.data, replay.pair.target)
     return result
 
 
-def _take_answers(
-    replay: Replay,
-    tasks: dict[Slot, Task],
-    answers: dict[str, Answer],
-    refusals: dict[str, Refusal],
-    glossary: "Glossary | None",
-) -> set[Slot]:
-    answered = set()
-    for slot, task in tasks.items():
-        if glossary and slot.source and task.id in answers and task.id not in refusals:
-            outcome = take_answer(slot, task, answers[task.id], replay.linker, glossary)
-            if isinstance(outcome, Refusal):
-                refusals[task.id] = outcome
+class _Run:
+    """Sorts the answers into those to write, those to hold until an open task is answered, and those to refuse."""
+
+    def __init__(self, replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "Glossary | None") -> None:
+        self.replay, self.data, self.answers, self.glossary = replay, data, answers, glossary
+        self.answered: dict[Slot, Task] = {}
+        self.held: list[Task] = []
+        self.refusals: dict[str, Refusal] = {}
+
+    def first_draft(self) -> Draft:
+        while True:
+            page, slots = self.replay.plan(self.data)
+            tasks = make_tasks(self.replay.pair, self.replay.mode, slots)
+            self._take_answers(tasks)
+            is_unfinished = len(self.answered) < len(tasks)
+            draft = carry_out(self.replay, Draft(self.data), page, slots)
+            unplaced = [task for slot, task in self.answered.items() if slot in draft.left_out]
+            if not unplaced and is_unfinished and draft.data != self.data and not draft.is_as_planned:
+                # The half-edited page would mislead the next run, so it is edited only when all its answers are there.
+                unplaced, draft = list(self.answered.values()), Draft(self.data, slots, slots, draft.left_out)
+            if not unplaced:
+                return draft
+            if is_unfinished:
+                self.held += unplaced
             else:
-                slot.body, slot.needs_words, slot.answered = outcome, False, True
-                answered.add(slot)
-    return answered
+                self.refusals |= {task.id: Refusal(task.id, _BENDS) for task in unplaced}
+
+    def _take_answers(self, tasks: dict[Slot, Task]) -> None:
+        self.answered = {}
+        set_aside = {*self.refusals, *(task.id for task in self.held)}
+        for slot, task in tasks.items():
+            if self.glossary and task.id in self.answers and task.id not in set_aside:
+                outcome = take_answer(slot, task, self.answers[task.id], self.replay.linker, self.glossary)
+                if isinstance(outcome, Refusal):
+                    self.refusals[task.id] = outcome
+                else:
+                    slot.body, slot.needs_words, slot.answered = outcome, False, True
+                    self.answered[slot] = task
 
 
-def _write(replay: Replay, data: bytes, page: Page, slots: list[Slot]) -> tuple[bytes, set[Slot]]:
-    """The new page, and the slots whose edits had to be left out of it."""
-    waiting = waiting_edits(slots, replay.pair.language, page_is_new=not page.blocks)
-    ready = [_without_edit(slot) if slot in waiting else slot for slot in slots]
-    if not any(slot.body is not None or slot.remove or slot.moved or slot.remarked for slot in ready):
-        return data, waiting
-    newline = newline_of(data or replay.source_data).decode()
-    new_data, refused = render(page, ready, replay.source, newline, replay.pair.target)
-    return new_data, waiting | refused
-
-
-def _without_edit(slot: Slot) -> Slot:
-    return Slot(slot.source, slot.source, slot.target, moved=slot.moved)
-
-
-def _mistaken(slots: list[Slot], written: set[Slot], open_lines: set[int], after: list[Slot]) -> set[Slot]:
-    """The answers which, once written, would be taken for the translation of an open task beside them."""
-    lost = open_lines - {slot.source.line for slot in after if slot.source and slot.is_owed}
-    mistaken = set()
-    for _, group in groupby(slots, lambda slot: slot.is_owed):
-        run = [(slot.source, slot) for slot in group if slot.source]
-        candidates = [(block, slot) for block, slot in run if slot in written]
-        for block in (block for block, _ in run if block.line in lost and candidates):
-            _, nearest = min(candidates, key=lambda each: (each[0].kind != block.kind, abs(each[0].line - block.line)))
-            mistaken.add(nearest)
-    return mistaken
-
-
-def _is_as_planned(slots: list[Slot], left_out: set[Slot], after: list[Slot]) -> bool:
-    """Whether the edited page owes nothing but what was knowingly left open."""
-    still_open = [slot for slot in slots if slot.needs_words or slot.review or slot in left_out]
-    lines = {slot.source.line for slot in still_open if slot.source}
-    removals = sum(not slot.source for slot in still_open)
-    owing = [slot for slot in after if slot.is_owed or slot.review]
-    acknowledged = {slot.source.line for slot in slots if slot.answered and slot.target and slot.source}
-    return sum(not slot.source for slot in owing) <= removals and all(
-        slot.source.line in lines or (slot.needs_words and slot.source.line in acknowledged)
-        for slot in owing
-        if slot.source
+def _record(replay: Replay, data: bytes, draft: Draft, run: _Run) -> Record:
+    trail, old = replay.trail, replay.trail.record
+    lines = {task.line for task in run.answered.values()}
+    keys = [checked_key(s.source, s.target) for s in draft.after if s.source and s.target and s.source.line in lines]
+    was_ours = replay.is_as_committed(data) or old.all_ours == edit_mark(trail.committed_target, data)
+    return Record(
+        [*old.written, *draft.written],
+        old.accepted | dict.fromkeys(keys, replay.repo.head or "" if keys else ""),
+        {task.id: (run.answers[task.id].text, run.answers[task.id].insist) for task in run.held},
+        old.created or replay.pair.is_misplaced or (not data.strip() and draft.data != data),
+        edit_mark(trail.committed_target, draft.data) if was_ours else "",
     )
+
+
+def _add_trailers(replay: Replay, draft: Draft, result: Update) -> None:
+    """A trailer is needed where a clone without our record would read the page otherwise."""
+    trail, target, accepted = replay.trail, replay.pair.target, result.record.accepted
+    if accepted.keys() - trail.committed_checks:
+        unaided = {slot.source.line: slot for slot in replay.without_record().plan(draft.data)[1] if slot.source}
+        for slot in draft.after:
+            key = checked_key(slot.source, slot.target) if slot.source and slot.target else ""
+            if slot.source and slot.target and key in accepted and key not in trail.committed_checks:
+                result.acknowledgements.append(trailer := checked_trailer(slot.source, slot.target, target))
+                seen = unaided.get(slot.source.line)
+                if not seen or seen.is_owed or seen.review or seen.target != slot.target:
+                    result.trailers.append(trailer)
+    if accepted and not result.trailers and replay.is_as_committed(draft.data) and replay.source_is_committed:
+        result.record, result.acknowledgements = replace(result.record, accepted={}), []
+    if trail.is_absent and result.record.created and draft.data and any(slot.is_new for slot in draft.after):
+        result.trailers.append(incomplete_trailer(target))
+
+
+def _is_left_behind(replay: Replay, slots: list[Slot]) -> bool:
+    """Whether the source has changed again under a text that an earlier run wrote."""
+    ours = {each.key for each in replay.trail.record.written if each.after == replay.trail.committed_target}
+    return any(slot.target.key in ours for slot in slots if slot.target and slot.is_owed and not slot.mismatch)
 
 
 def _first_of_each_run(slots: list[Slot], chosen: set[Slot]) -> list[Slot]:

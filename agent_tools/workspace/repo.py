@@ -174,6 +174,16 @@ class Repo:
         return self._find_commit("HEAD")
 
     @cached_property
+    def git_folder(self) -> Path:
+        """Git's own folder for this working tree."""
+        usual = self.root / ".git"
+        return usual if usual.is_dir() else Path(self.git("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+
+    @cached_property
+    def index_file(self) -> Path:
+        return self.root / self.git("rev-parse", "--git-path", "index").removesuffix("\n")
+
+    @cached_property
     def is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository").strip() == "true"
 
@@ -196,6 +206,12 @@ class Repo:
                 raise UserError(f"git lacks the object {object_id}; run `git fetch --refetch`")
             found[object_id] = reply.read(int(described[1]) + 1)[:-1]
         return found
+
+    def object_ids(self, names: list[str]) -> list[str]:
+        """For each `COMMIT:PATH` its id, or an empty string."""
+        request = os.fsencode("".join(f"{name}\n" for name in names))
+        lines = self.git("cat-file", "--batch-check=%(objectname)", stdin=request).split("\n")[:-1] if names else []
+        return [line if line.isalnum() else "" for line in lines]
 
     def object_id(self, name: str) -> str | None:
         try:

@@ -1,6 +1,10 @@
 """Steps that the translation tests share."""
 
 import json
+import tempfile
+from pathlib import Path
+
+from tests.checkout import Checkout
 
 ZH, EN = "README.md", "README_en.md"
 
@@ -19,6 +23,13 @@ def sync(checkout, *options):
 
 def asked(checkout, *options):
     return [task["new_source"] for task in sync(checkout, *options)["tasks"]]
+
+
+def cloned(checkout):
+    """What a colleague or CI has: the commits of this branch, and none of our records."""
+    folder = Path(tempfile.mkdtemp(dir=checkout.root.parent))
+    checkout.git("clone", "-q", "--single-branch", str(checkout.root), str(folder))
+    return Checkout(folder)
 
 
 def states(checkout, *options):

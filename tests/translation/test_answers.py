@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.translation.flow import EN, ZH, answer, apply, asked, page, pair, sync
+from tests.translation.flow import EN, ZH, answer, apply, page, pair, sync
 
 SOURCE = "务必先调用 `Init`，再按[说明](b.md)把 $n$ 设为 64，并**检查** MatmulTiling 的返回值。"
 GOOD = "Call `Init` first, set $n$ to 64 as the [notes](b.md) say, and **check** what MatmulTiling returns."
@@ -78,13 +78,6 @@ def test_new_blocks_can_be_answered_one_at_a_time_in_any_order(checkout):
     for k in (1, 2, 0):
         assert apply(checkout, {ids[k]: f"Use `{'abc'[k]}`."}).json["refused"] == []
     assert checkout.read(EN) == page("# Title", "Use `a`.", "Use `b`.", "Use `c`.")
-
-
-def test_an_answer_that_could_pass_for_its_open_neighbour_waits_for_it(checkout):
-    checkout.commit(pair(page("# 标题"), page("# Title")))
-    checkout.write({ZH: page("# 标题", "尺寸很小。", "体积很小。")})
-    assert "together" in answer(checkout, {"体积很小。": "It is small."}).json["refused"][0]["reason"]
-    assert asked(checkout) == ["尺寸很小。", "体积很小。"]
 
 
 @pytest.mark.parametrize("text", ["", "[", "[]", '{"translations": [{"id": 1}]}'])

@@ -1,8 +1,11 @@
 """`--commit`."""
 
+import subprocess
+import sys
+
 import pytest
 
-from tests.translation.flow import answer, asked, page, states, sync
+from tests.translation.flow import answer, asked, cloned, page, states, sync
 
 ZH, EN = "docs/zh/guide.md", "docs/en/guide.md"
 READY = "Translation-Ready: true"
@@ -98,3 +101,110 @@ def test_a_hook_that_refuses_leaves_the_branch_as_it_was_and_the_edit_in_place(r
     run = repo.run("docs", "sync", "--commit")
     assert (run.status, "not today" in run.err) == (2, True)
     assert (repo.git("branch"), repo.read(EN)) == ("* master", en(8))
+
+
+def hook(repo, name, script):
+    repo.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
+    (repo.root / ".git/hooks" / name).chmod(0o755)
+
+
+def committed_files(repo):
+    return repo.git("diff", "--name-only", "master", "HEAD").split()
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("merge --no-commit --no-ff other", "a merge"),
+        ("merge --squash other", "a squash"),
+        ("cherry-pick other~1", "a cherry-pick"),
+        ("rebase other --exec false", "a rebase"),
+        ("revert --no-commit HEAD~1", "a revert"),
+    ],
+)
+def test_no_commit_and_no_edit_is_made_in_the_middle_of_gits_own_work(repo, command, named):
+    repo.git("switch", "-qc", "other")
+    repo.commit({"notes.txt": "same"})
+    repo.commit({"new.c": "new"})
+    repo.git("switch", "-q", "master")
+    repo.commit({"notes.txt": "same"}, "The same change")
+    repo.commit({ZH: zh(8)})
+    subprocess.run(["git", *command.split()], cwd=repo.root, capture_output=True)
+    before = repo.git("status"), repo.git("rev-parse", "HEAD")
+    run = repo.run("docs", "sync", "--commit")
+    assert (run.status, named in run.err) == (2, True)
+    assert (repo.git("status"), repo.git("rev-parse", "HEAD")) == before
+    assert sync(repo)["edited"] == [EN]
+
+
+def test_two_runs_at_once_make_one_commit_and_leave_master_alone(repo):
+    master = repo.commit({ZH: zh(8)})
+    hook(repo, "post-checkout", "sleep 1")
+    command = [sys.executable, "-m", "agent_tools", "docs", "sync", "--commit"]
+    runs = [subprocess.Popen(command, cwd=repo.root, stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert (repo.git("rev-parse", "master"), repo.git("rev-list", "--all", "--count", "^master")) == (master, "1")
+
+
+def test_a_hook_of_our_commit_may_run_a_sync_itself(repo):
+    repo.commit({ZH: zh(8)})
+    hook(repo, "pre-commit", f"'{sys.executable}' -m agent_tools docs sync")
+    assert sync(repo, "--commit")["commit"]
+
+
+def test_the_users_drafts_stay_out(repo):
+    repo.commit({ZH: zh(8), "docs/zh/plan.md": page("# 计划")})
+    repo.write({ZH: zh(8) + "\n明年发布。\n", EN: en() + "\nIt ships next year.\n", "docs/en/plan.md": page("# Plan")})
+    repo.write({"docs/zh/new.md": page("# 新芯片"), "docs/en/new.md": page("# New chip")})
+    sync(repo, "--commit")
+    assert (committed_files(repo), repo.git("show", f"HEAD:{EN}")) == ([EN], en(8).strip())
+
+
+def test_an_earlier_answer_is_committed_though_the_user_has_edited_the_page_since(repo):
+    repo.commit({ZH: zh(8, "先测试。")})
+    answer(repo, {"先测试。": "Test first."})
+    repo.write({EN: en(8, "Test first.", "A draft of mine.")})
+    sync(repo, "--commit")
+    assert repo.git("show", f"HEAD:{EN}") == en(8, "Test first.").strip()
+
+
+def test_a_translation_by_hand_of_a_committed_change_is_committed(repo):
+    repo.commit({ZH: zh(8, "先测试。")})
+    repo.write({EN: en(4, "Test first.")})
+    sync(repo, "--commit")
+    assert (repo.git("status", "--short"), message(repo).endswith(READY)) == ("", True)
+
+
+def test_the_last_apply_commits_the_answers_and_trailers_of_other_pages_too(repo):
+    other_zh, other_en, new_zh, new_en = "b.md", "b_en.md", "c.md", "c_en.md"
+    repo.commit({other_zh: page("先安装。"), other_en: page("Install first.")})
+    repo.commit({ZH: zh(8, "先测试。"), other_zh: page("请先安装。"), new_zh: page("# 新页")})
+    answer(repo, {"请先安装。": "Install first."})
+    answer(repo, {"新页": "New page"}, new_zh)
+    repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
+    answer(repo, {"先测试。": "Test first."}, apply_options=["--commit"])
+    assert repo.git("status", "--short") == ""
+    assert states(cloned(repo)) == dict.fromkeys([EN, other_en, new_en], "in-sync")
+    assert sync(repo, "--commit")["commit"] is None
+
+
+def test_an_answer_that_the_source_has_left_behind_is_not_committed(repo):
+    repo.write({ZH: zh(8, "先测试。")})
+    answer(repo, {"先测试。": "Test first."})
+    repo.write({ZH: zh(8, "先测试和安装。")})
+    repo.git("commit", "-qm", "Reword", ZH)
+    sync(repo, "--commit")
+    assert repo.git("show", f"HEAD:{EN}") == en(8).strip()
+    assert asked(cloned(repo)) == ["先测试和安装。"]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["grep.patternType=fixed", "i18n.logOutputEncoding=gbk", "i18n.commitEncoding=gbk", "column.ui=always"],
+)
+def test_git_settings_do_not_hide_a_trailer(checkout, setting):
+    checkout.commit({"zh/指南.md": page("先安装驱动程续。"), "en/指南.md": page("Install the driver first.")})
+    checkout.commit({"zh/指南.md": page("先安装驱动程序。")})
+    checkout.git("config", *setting.split("="))
+    answer(checkout, {"先安装驱动程序。": "Install the driver first."}, apply_options=["--commit"])
+    assert states(checkout) == states(cloned(checkout)) == {"en/指南.md": "in-sync"}

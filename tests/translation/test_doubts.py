@@ -72,12 +72,12 @@ def test_a_squashed_sync_vouches_only_for_the_source_that_it_translated(checkout
     ],
     ids=["a new line of code", "a link", "a change taken back"],
 )
-def test_a_second_uncommitted_edit_of_what_was_just_carried_over_is_not_called_in_sync(checkout, rounds):
+def test_a_second_uncommitted_edit_of_what_was_just_carried_over_is_carried_too(checkout, rounds):
     checkout.commit(pair(rounds[0], rounds[0]))
     for source in rounds[1:]:
         checkout.write({ZH: source})
         sync(checkout)
-    assert checkout.run("docs", "status").status == 1
+    assert (checkout.read(EN), states(checkout)) == (rounds[-1], {EN: "in-sync"})
 
 
 @pytest.mark.parametrize(

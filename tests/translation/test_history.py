@@ -126,7 +126,9 @@ def test_a_ready_commit_is_a_baseline_for_its_own_pairs_alone(repo, files, messa
 def test_an_unchanged_answer_gives_a_trailer_that_settles_that_block_alone(repo):
     repo.commit({ZH: zh("支持矩阵乘法。").replace("欢迎贡献", "不再接受贡献")})
     (trailer,) = answer(repo, {"支持矩阵乘法。": "Supports matmul."}).json["trailers"]
-    assert len(asked(repo)) == 2
+    repo.commit(message="Forget the trailer")
+    assert len(repo.json("docs", "status")["pairs"][0]["blocks"]) == 2
+    assert (asked(repo), sync(repo)["trailers"]) == (["不再接受贡献。"], [trailer])
     repo.commit(message=f"Keep the translation\n\n{trailer}")
     assert asked(repo) == ["不再接受贡献。"]
     repo.commit({ZH: zh(NEW)})

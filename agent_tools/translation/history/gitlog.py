@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_tools.markdown.pages import PAGES
+from agent_tools.markdown.pages import PAGES, SUFFIXES
 from agent_tools.workspace.diffs import RAW, parse_changes
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.repo import Repo
@@ -17,56 +17,91 @@ from agent_tools.workspace.repo import Repo
 # Git looks for edited renames only among this many new and deleted files, which keeps a long history quick.
 RENAME_LIMIT = 500
 COMMITS_PER_PROCESS = 400
+MOST_SIDE_COMMITS = 300
 
 
 class Change(NamedTuple):
     # Empty where the file is new.
     old_path: str
+    # An id is empty where the file is not there.
     old_id: str
     new_id: str
 
 
-def commits(repo: Repo, base: str | None) -> dict[str, list[str]]:
-    """Each commit since `base` with its parents, children first."""
-    which = ["--ancestry-path", f"{base}..HEAD"] if base else ["HEAD"]
-    lines = repo.git("rev-list", "--topo-order", "--parents", *which, "--").splitlines()
-    return {commit: parents for commit, *parents in map(str.split, lines)}
+class Commit(NamedTuple):
+    parents: list[str]
+    time: int
+    # The pages that differ from the first parent's, by their new path. The old name of a renamed page is deleted.
+    changes: dict[str, Change]
 
 
-def changes_in(repo: Repo, parents: dict[str, list[str]], limit: int = RENAME_LIMIT) -> dict[str, dict[str, Change]]:
-    """For each commit, the pages that differ from its first parent's, by their new path."""
+# Children first.
+Log = dict[str, Commit]
 
+
+def own_log(repo: Repo, base: str | None) -> Log:
+    """The commits that lead from `base` to HEAD."""
+    return _log(repo, _listed(repo, *(("--ancestry-path", f"{base}..HEAD") if base else ("HEAD",))))
+
+
+def side_log(repo: Repo, base: str | None, own: Log) -> Log:
+    """Commits of other branches: those merged since `base`, and the newest that HEAD lacks, rebased ones included."""
+    tips = ("--branches", "--remotes", "--reflog", "--ignore-missing", "MERGE_HEAD", "CHERRY_PICK_HEAD")
+    listed = _listed(repo, "--no-merges", f"--max-count={MOST_SIDE_COMMITS}", *tips, "--not", "HEAD")
+    if base and own:
+        listed |= _listed(repo, "--no-merges", f"{base}..HEAD")
+    return _log(repo, {name: commit for name, commit in listed.items() if name not in own and commit.parents})
+
+
+def all_renames(repo: Repo, name: str, parents: list[str]) -> dict[str, Change]:
+    return _changes_in(repo, {name: parents}, 10_000)[name]
+
+
+def _listed(repo: Repo, *which: str) -> Log:
+    lines = repo.git("rev-list", "--topo-order", "--parents", "--timestamp", *which, "--").splitlines()
+    return {name: Commit(parents, int(time), {}) for time, name, *parents in map(str.split, lines)}
+
+
+def _log(repo: Repo, listed: Log) -> Log:
+    changes = _changes_in(repo, {name: commit.parents for name, commit in listed.items()}, RENAME_LIMIT)
+    return {name: commit._replace(changes=changes.get(name, {})) for name, commit in listed.items()}
+
+
+def _changes_in(repo: Repo, parents: dict[str, list[str]], limit: int) -> dict[str, dict[str, Change]]:
     lines = [" ".join([commit, *above[:1]]) + "\n" for commit, above in parents.items()]
+    if not lines:
+        return {}
 
     def compare(share: list[str]) -> str:
-        return repo.git(
-            "diff-tree", "--stdin", "-r", "--root", *RAW, f"-l{limit}", stdin="".join(share).encode(), only=PAGES
-        )
+        options = ("--stdin", "-r", "--root", *RAW, f"-l{limit}")
+        return repo.git("diff-tree", *options, stdin="".join(share).encode(), only=PAGES)
 
+    shares = [lines[k : k + COMMITS_PER_PROCESS] for k in range(0, len(lines), COMMITS_PER_PROCESS)]
     with thread_pool() as pool:
-        listing = "".join(
-            pool.map(compare, (lines[k : k + COMMITS_PER_PROCESS] for k in range(0, len(lines), COMMITS_PER_PROCESS)))
-        )
+        listing = "".join(pool.map(compare, shares))
     changes: dict[str, dict[str, Change]] = {}
     for commit, path, change in _parse(listing):
-        changes.setdefault(commit, {})[path] = change
+        found = changes.setdefault(commit, {})
+        found[path] = change
+        if change.old_path not in ("", path):
+            found[change.old_path] = change._replace(new_id="")
     return changes
 
 
 def may_hide_renames(changes: dict[str, Change]) -> bool:
     added = sum(not change.old_path for change in changes.values())
-    return added * sum(not change.new_id.strip("0") for change in changes.values()) > RENAME_LIMIT**2
+    renamed = sum(change.old_path not in ("", path) for path, change in changes.items())
+    return added * (sum(not change.new_id for change in changes.values()) - renamed) > RENAME_LIMIT**2
 
 
 def staged_ids(repo: Repo) -> dict[str, str]:
     listing = repo.git("diff-index", "--cached", "--diff-filter=AMR", *RAW, "HEAD", only=PAGES)
-    return {path: change.new_id for _, path, change in _parse(listing) if change.new_id.strip("0")}
+    return {path: change.new_id for _, path, change in _parse(listing) if change.new_id}
 
 
-def ids_at(repo: Repo, commit: str, paths: list[str]) -> dict[str, str]:
-    """The object ids of these files at a commit, and perhaps of others."""
-    listing = repo.git("ls-tree", "-r", "-z", commit, "--", *(paths if len(paths) < 100 else ()))
-    return {path: head.split()[2] for head, _, path in (entry.partition("\t") for entry in listing.split("\0")[:-1])}
+def page_ids(repo: Repo, commit: str) -> dict[str, str]:
+    entries = (entry.partition("\t") for entry in repo.git("ls-tree", "-r", "-z", commit).split("\0"))
+    return {path: head.split()[2] for head, _, path in entries if path.endswith(SUFFIXES)}
 
 
 def uncommitted_renames(repo: Repo, new_pages: list[str]) -> dict[str, str]:
@@ -75,7 +110,7 @@ def uncommitted_renames(repo: Repo, new_pages: list[str]) -> dict[str, str]:
         return {}
     with tempfile.TemporaryDirectory() as folder:
         index = Path(folder, "index")
-        shutil.copy2(repo.root / repo.git("rev-parse", "--git-path", "index").removesuffix("\n"), index)
+        shutil.copy2(repo.index_file, index)
         names = "\0".join(new_pages).encode(errors="surrogateescape")
         repo.git("add", "-fN", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names, index=index)
         listing = repo.git("diff-index", "--diff-filter=R", *RAW, "HEAD", only=PAGES, index=index)
@@ -84,8 +119,5 @@ def uncommitted_renames(repo: Repo, new_pages: list[str]) -> dict[str, str]:
 
 def _parse(listing: str) -> Iterator[tuple[str, str, Change]]:
     for each in parse_changes(listing):
-        yield (
-            each.commit,
-            each.new_path,
-            Change("" if each.status == "A" else each.old_path, each.old_blob, each.new_blob),
-        )
+        old_id, new_id = (blob if blob.strip("0") else "" for blob in (each.old_blob, each.new_blob))
+        yield each.commit, each.new_path, Change("" if each.status == "A" else each.old_path, old_id, new_id)

@@ -1,4 +1,4 @@
-"""The two commit trailers, which are all the state there is."""
+"""The commit trailers, which tell every clone what history alone cannot."""
 
 import hashlib
 import re
@@ -12,6 +12,7 @@ READY = "Translation-Ready: true"
 # On any line: GitCode copies a pull request's text into the middle of the merge commit's message.
 _READY = re.compile(r"^[ \t]*Translation-Ready:[ \t]*true[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
 _CHECKED = re.compile(r"^[ \t]*Translation-Checked:[ \t]*([0-9a-f]{12}) (.+?)[ \t\r]*$", re.MULTILINE)
+_INCOMPLETE = re.compile(r"^[ \t]*Translation-Incomplete:[ \t]*(.+?)[ \t\r]*$", re.MULTILINE)
 _SOURCE = re.compile(r"^- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
 _REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
 _PAGE_NAMES = (
@@ -31,6 +32,10 @@ def checked_trailer(source: Block, target: Block, target_path: str) -> str:
     return f"Translation-Checked: {checked_key(source, target)} {target_path}"
 
 
+def incomplete_trailer(target_path: str) -> str:
+    return f"Translation-Incomplete: {target_path}"
+
+
 def scope_line(target_path: str, source_id: str) -> str:
     return f"- `{target_path}` (source {source_id[:12]})"
 
@@ -43,6 +48,8 @@ class Trailers:
     sources: dict[tuple[str, str], str] = field(default_factory=dict)
     # For each translated page, the keys of its acknowledged blocks.
     checked: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # The pages whose first translation lacked blocks that were still to come.
+    incomplete: set[str] = field(default_factory=set)
 
 
 def read_trailers(repo: Repo, commits: str) -> Trailers:
@@ -51,7 +58,7 @@ def read_trailers(repo: Repo, commits: str) -> Trailers:
         "log",
         "-z",
         "-i",
-        "--grep=Translation-[RC]",
+        "--grep=Translation-[RCI]",
         "--grep=^This reverts",
         "--format=%H %B",
         commits,
@@ -65,7 +72,8 @@ def read_trailers(repo: Repo, commits: str) -> Trailers:
         trailers.sources |= {(commit, path): source for path, source in _SOURCE.findall(message)}
         for key, path in _CHECKED.findall(message):
             trailers.checked[path].add(key)
+        trailers.incomplete.update(_INCOMPLETE.findall(message))
         if _READY.search(message):
-            rest = _CHECKED.sub("", message)
+            rest = _INCOMPLETE.sub("", _CHECKED.sub("", message))
             trailers.ready[commit] = {name.removeprefix("./") for names in _PAGE_NAMES for name in names.findall(rest)}
     return trailers

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from agent_tools.markdown.blocks import Block, cells
+from agent_tools.translation.provenance.polish import is_polish
 from agent_tools.translation.tokens import Language, of_kind, prose, tokenize, wording, words_in
 
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
@@ -111,17 +112,26 @@ def origin_after_edit(origin: Block, source: Block, before: Block, after: Block,
 def _settles(origin: Block, source: Block, before: Block, after: Block, language: Language) -> bool:
     if before.body == after.body:
         return False
-    if after.body == source.body and not wording(source, language):
+    if (after.body == source.body and not wording(source, language)) or _follows_links(origin, source, before, after):
         return True
-    if _only_links_differ(origin, source) and _only_links_differ(before, after):
-        gone = set(_DESTINATION.findall(origin.key)) - set(_DESTINATION.findall(source.key))
-        if before.key != after.key and not any(link in after.key for link in gone):
-            return True
     reworded = is_reworded(before, after, origin, source, language)
     if wording(origin, language) != wording(source, language) and wording(source, language):
-        return reworded
+        return reworded and not is_polish(origin, source, before, after, language)
     if before.key == after.key and origin.key != source.key:
         return False
+    return _follows_literals(origin, source, before, after, language, reworded)
+
+
+def _follows_links(origin: Block, source: Block, before: Block, after: Block) -> bool:
+    if not (_only_links_differ(origin, source) and _only_links_differ(before, after)):
+        return False
+    gone = set(_DESTINATION.findall(origin.key)) - set(_DESTINATION.findall(source.key))
+    return before.key != after.key and not any(link in after.key for link in gone)
+
+
+def _follows_literals(
+    origin: Block, source: Block, before: Block, after: Block, language: Language, reworded: bool
+) -> bool:
     old, new, was, now = (_literals(block, language) for block in (origin, source, before, after))
     if any(now[token] > new[token] and now[token] >= was[token] for token in old - new):
         return False

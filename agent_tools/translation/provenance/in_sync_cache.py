@@ -1,6 +1,8 @@
 """Remembers which pairs owed nothing, so that their history is not replayed again. It only saves time."""
 
-from agent_tools.translation.history.tracing import Trail
+from dataclasses import replace
+
+from agent_tools.translation.history.trail import Trail
 from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.repo import Repo
 
@@ -21,5 +23,5 @@ class SettledPairs:
 
     def _key(self, trail: Trail) -> str:
         pair = trail.pair
-        history = repr((pair, trail.versions, trail.start, trail.committed_target, sorted(trail.checked)))
+        history = repr((replace(trail, committed_checks=frozenset()), sorted(trail.checked)))
         return digest(history, self.repo.read(pair.source) or b"", self.repo.read(pair.found_at) or b"")
