@@ -116,6 +116,7 @@ NEEDS_WORDS = {
         "Keeps the thread block split.",
         "不改变Thread Block划分。",
     ),
+    "a Chinese dash": ("见调测API。", "See the debugging API.", "见调测API——Dump。"),
     "an ordinal": ("第 2 步。", "The 2nd step.", "第 3 步。"),
     "an article that would be wrong": ("提升 8 倍。", "An 8x gain.", "提升 4 倍。"),
     "the last item of a list": ("支持`a`、`b`。", "Supports `a` and `b`.", "支持`a`、`b`、`c`。"),

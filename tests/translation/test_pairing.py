@@ -78,6 +78,19 @@ def test_a_block_that_does_not_just_say_what_the_deleted_one_said_stays(checkout
     )
 
 
+def test_a_row_about_another_product_is_not_deleted_for_its_like_words(checkout):
+    form = "| 产品 | 版本 |\n|---|---|\n| `x` | 1 |{}".format
+    english = "| Product | Version |\n|---|---|\n| `x` | 1 |\n| Atlas A2 training products | 9.0 |"
+    assert change(checkout, form("\n| Atlas A3 训练产品 | 9.0 |"), english, form("")) == (1, english)
+
+
+def test_a_list_stays_until_the_sentence_that_announces_it_is_reworded(checkout):
+    english = "It needs these buffers:\n\n- `X`\n- `Out`"
+    assert change(checkout, "需要以下缓冲区：\n\n- `X`\n- `Out`", english, "需要两个缓冲区。") == (1, english)
+    answer(checkout, {"需要两个缓冲区。": "It needs two buffers."})
+    assert checkout.read(EN) == page("# Title", "It needs two buffers.")
+
+
 TABLE = "| 参数 | 必选 | 可为空 |\n|---|---|---|\n| `a` | 是 | 否 |\n| `b` | 否 | 是 |"
 TRANSLATED = (
     "| Parameter | Required | Nullable |\n|---|---|---|\n| `a` | Needed | Not null |\n| `b` | Optional | Null |"

@@ -4,7 +4,9 @@ from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.provenance.alignment import block_score, content_score
 from agent_tools.translation.provenance.ledger import Entry, Ledger
-from agent_tools.translation.tokens import Language, wording
+from agent_tools.translation.rules import code, names, negation, numbers
+from agent_tools.translation.rules.texts import Texts
+from agent_tools.translation.tokens import Language
 
 SPLIT = "it changed, and the two pages seem to divide this text into paragraphs differently"
 MISPAIRED = "the source changed here, and the translation's words seem to belong to another block"
@@ -17,7 +19,9 @@ _REACH = 30
 _BETTER = 0.25
 # With this many words, a translation shares at least `_LEAST_SHARE` of them with its source, 998 times in 1,000.
 _ENOUGH_WORDS, _LEAST_SHARE = 8, 0.25
+_CONFIRMING_SHARE = 0.33
 _MANY_OWN_WORDS = 5
+_FACTS = (code.code_lines, code.inline_code, names.names, numbers.numbers, negation.negation)
 
 
 class Agreement:
@@ -28,7 +32,7 @@ class Agreement:
 
     def against_editing(self, k: int) -> str:
         origin, target = self._sides(k)
-        if origin.key == target.key or not origin.body or not wording(origin, self.language):
+        if origin.key == target.key or not origin.body:
             return ""
         rivals = self.ledger[max(0, k - _REACH) : k + _REACH]
         own = block_score(origin, target, self.language)
@@ -43,7 +47,7 @@ class Agreement:
     def against_deleting(self, k: int) -> str:
         if doubt := self.against_rewording(k):
             return doubt
-        if self._is_contradicted(k) or not (self._is_confirmed(k) or self._is_hemmed_in(k)):
+        if not (self._is_confirmed(k) or self._is_hemmed_in(k)) or self._has_other_facts(k):
             return UNCONFIRMED
         return SAYS_MORE * self._says_more(k)
 
@@ -71,7 +75,19 @@ class Agreement:
         origin, target = self._sides(k)
         if origin.key == target.key or origin.kind in ("open", "close"):
             return True
-        return content_score(origin.body, target.body, self.language) > 0 or overlap(*self._texts(k)).share >= 0.5
+        shared, score = overlap(*self._texts(k)), content_score(origin.body, target.body, self.language)
+        if origin.kind == "code" or shared.chinese < 2:
+            return score > 0 or (shared.share >= 0.5 and score > -1)
+        return min(shared.share, shared.chinese_found / shared.chinese) >= _CONFIRMING_SHARE and score > -1.2
+
+    def _has_other_facts(self, k: int) -> bool:
+        """Two rows about two products may have the same words."""
+        origin, target = self._sides(k)
+        if origin.key == target.key or origin.kind in ("open", "close", "comment"):
+            return False
+        kind = {"code": "line of code", "row": "table row", "head": "table row"}.get(origin.kind, origin.kind)
+        texts = Texts(origin.body, target.body, self.language, kind, origin.info)
+        return any(any(rule(texts)) for rule in _FACTS)
 
     def _is_contradicted(self, k: int) -> bool:
         shared = overlap(*self._texts(k))
@@ -80,7 +96,10 @@ class Agreement:
 
     def _is_hemmed_in(self, k: int) -> bool:
         """A block too short to speak for itself is known by its neighbours, if none of them could be it."""
-        kind = self._sides(k)[1].kind
+        origin, target = self._sides(k)
+        kind, score = target.kind, content_score(origin.body, target.body, self.language)
+        if kind not in IN_CODE and (overlap(*self._texts(k)).words >= _ENOUGH_WORDS or score < -1.2):
+            return False
         for near in (k - 1, k + 1):
             entry = self.ledger[near] if 0 <= near < len(self.ledger) else Entry(None, None)
             block = entry.target or entry.origin

@@ -14,6 +14,8 @@ from agent_tools.translation.tokens import Language, Token, of_kind, opened, oth
 _CONTEXTS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 2), (3, 3))
 _NOT_NOUNS = frozenset("and as at by for from if in is on or to when with".split())  # noqa: SIM905
 _DOUBLED_WORD = re.compile(r"\b([a-z]+) \1\b", re.IGNORECASE)
+# English has no one mark for these.
+_CHINESE_MARKS = re.compile("——|……|[《》「」【】！？]")
 _Fragment = tuple[str, ...]
 
 
@@ -181,6 +183,8 @@ class _Placer:
         for link in reversed([token for token in new[j1:j2] if token.kind == "link"]):
             text = text.replace(self.new[link.start : link.end], self.linker.localise(link.text), 1)
         text = " " * (text.startswith("（") and before > 0) + with_punctuation_of(other(self.language), text)
+        if self.language == "zh" and _CHINESE_MARKS.search(text):
+            raise NeedsWords
         # Chinese needs no space beside a name, and English does.
         if self.language == "zh" and text and i1 == i2:
             if j2 == len(new) and self.target[end : end + 1].isalnum():

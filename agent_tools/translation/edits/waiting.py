@@ -15,6 +15,9 @@ def waiting_edits(slots: list[Slot], language: Language, *, page_is_new: bool) -
         run = list(group)
         if owed and any(slot.needs_words and _changes_shape(slot) for slot in run):
             waiting.update(_reshaped(run, language))
+        if owed and any(slot.needs_words and slot.target and not slot.mismatch for slot in run):
+            # A reworded block may take in what the blocks beside it said, or still announce them.
+            waiting.update(slot for slot in run if slot.remove and slot.target and slot.target.kind == "paragraph")
     for comes_or_goes, group in groupby(slots, lambda slot: slot.is_new or slot.remove):
         run = list(group)
         if comes_or_goes and any(slot.needs_words for slot in run):

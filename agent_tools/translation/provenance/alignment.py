@@ -26,7 +26,7 @@ MAX_COMPARISONS = 40_000
 LETTERS_PER_CHARACTER = 3.0
 
 _NAME = re.compile(r"[a-z_][a-z0-9_]*|\d+")
-_LITERAL = re.compile(r"`([^`]+)`|(\d[\d.]*|\b[A-Za-z]+_\w+)", re.ASCII)
+_LITERAL = re.compile(r"`([^`]+)`|(\b\d[\d.]*|\b[A-Za-z]+_\w+)", re.ASCII)
 _CODE_SPAN = re.compile(r"`[!-_a-~]+`")
 _COMMENT = re.compile("#|//")
 _NOT_PROSE = re.compile(r"\]\([^)]*\)|<[^<>]*>")
@@ -42,6 +42,8 @@ class _Traits(NamedTuple):
     # Names that a translator would have copied and not chosen.
     literals: frozenset[str]
     log_length: float
+    # The text in lower case, without white space.
+    letters: str
 
 
 def align(
@@ -187,9 +189,14 @@ def content_score(source: str, target: str, language: Language) -> float:
     value = -1.3 * max(0.0, abs(zh.log_length - en.log_length) - 0.15)
     # Latin text in a Chinese block is carried into English nearly always; the other way, only literals are.
     if evidence := len(zh.names) + len(en.literals):
-        agreeing = len(zh.names & en.names) + len(en.literals & zh.names)
+        agreeing = _found(zh.names, en) + _found(en.literals, zh)
         value += min(2.0, 0.7 + 0.3 * evidence) * (2 * agreeing / evidence - 1)
     return value if chinese.isascii() else value + _words_score(chinese, english)
+
+
+def _found(names: frozenset[str], other: _Traits) -> int:
+    """`AtlasA2` is found in "Atlas A2"."""
+    return len(names) - sum([len(name) < 5 or name not in other.letters for name in names - other.names])
 
 
 def _words_score(chinese: str, english: str) -> float:
@@ -204,4 +211,4 @@ def _traits(text: str) -> _Traits:
     literals = frozenset(_NAME.findall(" ".join(map("".join, _LITERAL.findall(visible))).lower())) - _LANGUAGE_NAMES
     letters = "".join(visible.split())
     chinese = len(letters) - len(letters.encode("ascii", "ignore"))
-    return _Traits(names, literals, math.log(8 + len(letters) + chinese * (LETTERS_PER_CHARACTER - 1)))
+    return _Traits(names, literals, math.log(8 + len(letters) + chinese * (LETTERS_PER_CHARACTER - 1)), letters.lower())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.provenance.alignment import POOR, block_score, plain_pairs
+from agent_tools.translation.provenance.alignment import block_score, plain_pairs
 from agent_tools.translation.provenance.block_diff import SHORTEST_MOVED_LINE
 from agent_tools.translation.provenance.sequences import units
 from agent_tools.translation.tokens import Language
@@ -31,7 +31,7 @@ def suspects(deleted: list[Block], target: Sequence[Block], strays: list[int], l
     for block in deleted:
         if block.kind not in IN_CODE:
             scores = [(block_score(block, target[j], language), j) for j in strays if j not in found]
-            if scores and max(scores)[0] > POOR:
+            if scores and max(scores)[0] > 0:
                 found[max(scores)[1]] = block
     return found
 
