@@ -40,4 +40,7 @@ def _missing_header(checkout: Checkout, name: str, folders: list[str]) -> tuple[
         return "fail", f"does not compile: '{name}' file not found"
     if held := next((path for path in tree.files(".", checkout.is_made) if f"/{path}".endswith(f"/{name}")), None):
         return "blocked", f"{name} is not on the include path that we read from CMake; add the folder of {held} there"
+    for path in re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", tree.text(".gitmodules")):
+        if not tree.files(path, lambda below: True):
+            return "blocked", f"needs {name}, and the submodule {path} is empty; run `git submodule update --init`"
     return "blocked", f"needs {name}, which neither the checkout nor the CPU model has"

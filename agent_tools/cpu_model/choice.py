@@ -19,7 +19,8 @@ def build_on_some_headers(tree: Tree, executable: Executable, headers: Headers |
         return build(tree, program)
     except BuildFailure as failure:
         refuse_what_is_outside((tree.read(source) or b"" for source in program.sources), executable.device_options)
-        if failure.verdict != "not-modelled" or (headers and headers.chosen):
+        may_be_theirs = failure.verdict == "not-modelled" or (headers and "file not found" in failure.detail)
+        if not may_be_theirs or (headers and headers.chosen):
             raise
         if headers:
             return vendor.build(tree, program, headers)

@@ -55,6 +55,8 @@ def _with_targets(checkout: Checkout, example: Example) -> Example:
     )
     return replace(
         example,
+        # The root's name is whatever the clone was called.
+        name=executables[0].name if example.folder == "." and len(executables) == 1 else example.name,
         executables=executables,
         obstacle=_obstacle(folder, targets) or _made_by_the_build(checkout, folder, executables),
         settable=folder.settable,
