@@ -18,10 +18,13 @@ from agent_tools.workspace.tree import Tree, is_inside
 
 # Seeds the generators that a data script uses, so that a run repeats.
 SEEDED = """
-import os, random, runpy, sys
+import importlib.util, os, random, re, runpy, sys, types
 del sys.argv[0]
 sys.path[0] = os.path.dirname(sys.argv[0])
 source = open(sys.argv[0], "rb").read()
+for module, alias in re.findall(rb"(?m)^import (\\w+)(?: as (\\w+))?\\s*$", source):  # unused, it need not be there
+    if len(re.findall(rb"\\b%s\\b" % (alias or module), source)) == 1 and not importlib.util.find_spec(module.decode()):
+        sys.modules[module.decode()] = types.ModuleType(module.decode())
 random.seed(0)
 if b"numpy" in source: __import__("numpy").random.seed(0)
 if b"import torch" in source: __import__("torch").manual_seed(0)

@@ -96,7 +96,7 @@ READS_DATA = MAIN.replace(
     if (rows != m) return puts("stale data"), 1;
     half *a =""",
 )
-SCRIPT = "import os, sys\nos.mkdir('data')\nopen('data/rows', 'w').write(sys.argv[3])\n"
+SCRIPT = "import os, sys\nimport not_installed as unused\nos.mkdir('data')\nopen('data/rows', 'w').write(sys.argv[3])\n"
 
 
 def test_the_readme_says_how_the_data_script_gets_the_shape(toy):
@@ -107,7 +107,7 @@ def test_the_readme_says_how_the_data_script_gets_the_shape(toy):
     assert (unmatched["verdict"], "--data-args 'half 48 32 64'" in unmatched["detail"]) == ("needs-input", True)
     assert only_run(toy, "0", "--data-args", "half 5 19 64", "--", "19", "5", "64")["verdict"] == "pass"
     assert toy.git("status", "--porcelain") == ""
-    toy.write({f"{folder}/gen_data.py": "import no_such_module"})
+    toy.write({f"{folder}/gen_data.py": "import no_such_module\nno_such_module.make()"})
     blocked = only_run(toy, "0", "--", "32", "48", "64")
     assert (blocked["verdict"], "needs the Python module no_such_module" in blocked["detail"]) == ("blocked", True)
 

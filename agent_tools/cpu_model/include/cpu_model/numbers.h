@@ -130,6 +130,7 @@ using float32_t = float;
 using half = cpu_model::SmallFloat<cpu_model::DType::F16, uint16_t>;
 using float16_t = half;
 using bfloat16_t = cpu_model::SmallFloat<cpu_model::DType::BF16, uint16_t>;
+#define __bf16 bfloat16_t  // on the device they are one type
 using float8_e4m3_t = cpu_model::SmallFloat<cpu_model::DType::E4M3, uint8_t>;
 using float8_e5m2_t = cpu_model::SmallFloat<cpu_model::DType::E5M2, uint8_t>;
 using float8_e8m0_t = cpu_model::SmallFloat<cpu_model::DType::E8M0, uint8_t>;

@@ -7,6 +7,11 @@
 
 #include "vector.h"
 
+// Older kernels define a global of this type, for cache hints.
+struct OpSystemRunCfg {
+    uint64_t l2Cacheoffset;
+};
+
 // Not templates, as on the device: a template would clash with `std::min` and `tla::min`.
 #define CPU_MODEL_MIN_MAX(T) \
     constexpr T min(T a, T b) { return b < a ? b : a; } \

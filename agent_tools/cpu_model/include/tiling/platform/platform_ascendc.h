@@ -1,6 +1,8 @@
 // What the host may ask about the chip.
 #pragma once
 
+#include <array>  // as the toolkit's header brings it, and tiling code relies on that
+
 #include "../../cpu_model/harness.h"
 
 namespace platform_ascendc {
