@@ -9,13 +9,14 @@ from agent_tools.markdown.blocks import read_page
 from agent_tools.markdown.guard import outline
 from agent_tools.translation.drafts import Draft, carry_out, finish_draft
 from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.reuse import stands_alone
 from agent_tools.translation.history.record import Record, edit_mark
 from agent_tools.translation.history.trailers import checked_key, checked_trailer, incomplete_trailer
 from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Answer, Refusal, Review, Task
 from agent_tools.translation.tasks.answers import take_answer
 from agent_tools.translation.tasks.task import make_tasks, old_translation
-from agent_tools.translation.tokens import prose
+from agent_tools.translation.tokens import Language, prose
 from agent_tools.workspace.errors import UserError
 
 if TYPE_CHECKING:
@@ -57,11 +58,7 @@ def update(replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "G
     result.review = replay.reviews(draft.after)
     if draft.left_out and not result.tasks:
         result.review += [_structure_review(replay, slot) for slot in _first_of_each_run(draft.slots, draft.left_out)]
-    result.departed = {
-        prose(slot.origin, replay.pair.language): old_translation(slot.target)
-        for slot in first.slots
-        if slot.origin and slot.target and (slot.remove or slot.needs_words) and not slot.mismatch
-    }
+    result.departed = _departed(first.slots, replay.pair.language)
     _add_trailers(replay, draft, result)
     result.is_all_ours = bool(result.record.all_ours) and not _is_left_behind(replay, draft.after)
     if draft.data != data:
@@ -107,6 +104,16 @@ class _Run:
                 else:
                     slot.body, slot.needs_words, slot.answered = outcome, False, True
                     self.answered[slot] = task
+
+
+def _departed(slots: list[Slot], language: Language) -> dict[str, str]:
+    """Only a translation that takes nothing from its section or its columns can serve in another page."""
+    found = {}
+    for slot in slots:
+        is_leaving = slot.remove or (slot.needs_words and not slot.mismatch)
+        if is_leaving and slot.origin and slot.target and stands_alone(slot.origin, slot.target, language):
+            found[prose(slot.origin, language)] = old_translation(slot.target)
+    return found
 
 
 def _record(replay: Replay, data: bytes, draft: Draft, run: _Run) -> Record:

@@ -136,6 +136,26 @@ def test_a_text_that_moves_to_another_section_is_asked_for_if_its_translation_na
     assert checkout.read(EN) == page("# Title", en.format("A vector.", "No output."))
 
 
+def test_a_text_that_named_its_section_is_not_used_in_another_page(checkout):
+    other = {"b.md": page("# 输出"), "b_en.md": page("# Output")}
+    checkout.commit(pair(page("# 输入", "无。"), page("# Input", "No input.")) | other)
+    checkout.commit({ZH: page("# 输入"), "b.md": page("# 输出", "无。")})
+    assert (asked(checkout), checkout.read("b_en.md")) == (["无。"], page("# Output"))
+
+
+def test_lines_that_both_pages_replaced_are_paired_by_their_code(checkout):
+    old = "```text\n├── host\n├── profiler_log\n└── README.txt\n```"
+    files = ["├──dump", "├──Cache.csv", "├──Memory.csv", "└──view.bin"]
+    chinese, english = (
+        "\n".join(["```text", *(name + end for name in files), "```"]) for end in ("  # 性能数据文件", "")
+    )
+    checkout.commit(pair(page(old), page(old)))
+    checkout.commit(pair(page(chinese), page(english)))
+    checkout.commit({ZH: page(chinese.replace("├──Cache.csv  # 性能数据文件\n", ""))})
+    sync(checkout)
+    assert checkout.read(EN) == page(english.replace("├──Cache.csv\n", ""))
+
+
 def test_a_row_is_used_again_in_its_own_table(checkout):
     wanted = TRANSLATED + "\n| `c` | Needed | Not null |"
     assert change(checkout, TABLE, TRANSLATED, TABLE + "\n| `c` | 是 | 否 |") == (0, wanted)

@@ -2,7 +2,8 @@
 
 from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.provenance.alignment import block_score, content_score
+from agent_tools.markdown.parser import CHINESE
+from agent_tools.translation.provenance.alignment import POOR, block_score, content_score
 from agent_tools.translation.provenance.ledger import Entry, Ledger
 from agent_tools.translation.rules import code, names, negation, numbers
 from agent_tools.translation.rules.texts import Texts
@@ -36,6 +37,8 @@ class Agreement:
             return ""
         rivals = self.ledger[max(0, k - _REACH) : k + _REACH]
         own = block_score(origin, target, self.language)
+        if origin.kind == "code" and own < POOR and not CHINESE.search(origin.body + target.body):
+            return MISPAIRED
         return MISPAIRED * any(self._gain(origin, target, rival) > own + _BETTER for rival in rivals)
 
     def against_rewording(self, k: int) -> str:

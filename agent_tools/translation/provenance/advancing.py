@@ -4,7 +4,7 @@ from collections import Counter
 
 from agent_tools.markdown.blocks import Block
 from agent_tools.translation.history.trailers import checked_key
-from agent_tools.translation.provenance.alignment import STRONG, align, block_score
+from agent_tools.translation.provenance.alignment import STRONG, align, block_score, has_same_code
 from agent_tools.translation.provenance.block_diff import ALIKE_IN_PLACE, likeness
 from agent_tools.translation.provenance.edit_classifier import (
     contradiction,
@@ -38,6 +38,11 @@ def advance(ledger: Ledger, revision: Revision) -> Ledger:
     return step.ledger()
 
 
+def _is_other_line(old: Block, new: Block) -> bool:
+    """A line of code has no words to tell that another took its place."""
+    return new.kind == "code" and likeness(old.key, new.key) < ALIKE_IN_PLACE
+
+
 class _Step:
     """Indices named i are the new source's, and those named j the new target's."""
 
@@ -56,7 +61,7 @@ class _Step:
         for j, block in enumerate(self.target):
             (origin, before), i = self.lineage.parents(j), self.lineage.heir.get(j)
             now = None if i is None else self.source[i]
-            if not before or (before.key != block.key and is_reworded(before, block, origin, now, self.language)):
+            if not before or (before.key != block.key and self._is_rewritten(before, block, origin, now)):
                 self.fresh.add(j)
             elif origin and now and i is not None:
                 unedited = before.raw == block.raw
@@ -124,6 +129,9 @@ class _Step:
             entries, {i: each for i, each in self.untranslated.items() if i not in self.pairs}, self.pairs
         )
 
+    def _is_rewritten(self, before: Block, block: Block, origin: Block | None, source: Block | None) -> bool:
+        return _is_other_line(before, block) or is_reworded(before, block, origin, source, self.language)
+
     def _is_checked(self, i: int, j: int) -> bool:
         return bool(self.revision.checked) and checked_key(self.source[i], self.target[j]) in self.revision.checked
 
@@ -162,10 +170,14 @@ class _Step:
 
     def _link_fresh(self, i: int, j: int) -> None:
         origin, before = self.lineage.parents(j)
-        if origin and before and self.lineage.heir.get(j) == i:
+        if origin and before and self.lineage.heir.get(j) == i and not self._both_replaced(origin, before, i, j):
             self._link(i, j, origin_after_edit(origin, self.source[i], before, self.target[j], self.language))
         else:
             self._link(i, j, self.source[i])
+
+    def _both_replaced(self, origin: Block, before: Block, i: int, j: int) -> bool:
+        source, block = self.source[i], self.target[j]
+        return _is_other_line(origin, source) and _is_other_line(before, block) and has_same_code(source, block)
 
     def _pair_gap(self, left: list[int], right: list[int]) -> None:
         found = self._align_gap(left, right)

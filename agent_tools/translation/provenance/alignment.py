@@ -168,13 +168,13 @@ def block_score(source: Block, target: Block, language: Language) -> float:
         return 3.5
     value = 1.5 if shape(source) == shape(target) else 0.9
     value += content_score(source.body, target.body, language)
-    # Whatever their comments say, two lines with the same code are one line.
-    same_code = (
-        source.kind == "code"
-        and len(code := _COMMENT.split(source.key)[0]) > 4
-        and code == _COMMENT.split(target.key)[0]
-    )
-    return max(value, FIRM) if same_code else value
+    return max(value, FIRM) if source.kind == "code" and has_same_code(source, target) else value
+
+
+def has_same_code(source: Block, target: Block) -> bool:
+    """Whatever their comments say, two lines with the same code are one line, unless that is a mere brace."""
+    code = _COMMENT.split(source.key)[0]
+    return len(code) > 4 and code == _COMMENT.split(target.key)[0]
 
 
 def shape(block: Block) -> tuple[str, int, int, bool]:

@@ -10,7 +10,7 @@ from agent_tools.workspace.repo import Repo
 class SettledPairs:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._entry = digest(str(repo.root), code_stamp("translation", "markdown"))
+        self._entry = digest(str(repo.root), code_stamp("translation", "markdown", "glossary"))
         self.keys: dict[str, str] = recall("translation", self._entry) or {}
 
     def __contains__(self, trail: Trail) -> bool:
