@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from agent_tools.cpu_model.shapes import Shape, Sizes
+from agent_tools.cpu_model.shapes import Shape, Sizes, round_up
 
 _AXES = {
     "m": r"m(_?list)?",
@@ -46,7 +46,7 @@ class Usage:
 
     def choices(self, shape: Shape) -> list[list[str]]:
         """The argument lists to try, until the example takes one."""
-        lines = (self._arguments(sizes) for sizes in shape.choices())
+        lines = (self._arguments(sizes) for sizes in shape.choices(in_groups="count" in self.axes))
         return [list(line) for line in dict.fromkeys(lines) if line]
 
     def takes(self, shape: Shape) -> bool:
@@ -82,4 +82,4 @@ def _within_limits(readme: str, axis: str, size: int) -> int:
         return min(map(int, re.findall(r"\d+", values)), key=lambda value: abs(value - size))
     unit = math.lcm(*map(int, stated(_MULTIPLE))) or 1
     largest = (max(unit, int(most) // unit * unit) for most in stated(_AT_MOST))
-    return min([-(-size // unit) * unit, *largest])
+    return min([round_up(size, unit), *largest])

@@ -7,12 +7,13 @@ import re
 import resource
 import shutil
 import subprocess
-import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from tempfile import NamedTemporaryFile
+from typing import IO, NamedTuple, Protocol
 
 from agent_tools.workspace import cancellation
 from agent_tools.workspace.cache import unusable
@@ -38,28 +39,51 @@ class Outcome:
     model_log: str = ""
 
 
+class Start(NamedTuple):
+    env: dict[str, str]  # what to add to the environment
+    stdout: IO[bytes]
+    stderr: IO[bytes]
+
+
+class Process(Protocol):
+    """It leads a process group."""
+
+    pid: int
+
+    def wait(self, timeout: float | None) -> int: ...
+
+
 def execute(
     command: Sequence[str | Path], cwd: Path, limits: Limits | None = None, env: Mapping[str, str] | None = None
 ) -> Outcome:
     """`env` adds to this process's environment. Whatever the program started ends with it."""
-    limits = limits or Limits()
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr, tempfile.NamedTemporaryFile() as log:
-        started = time.monotonic()
-        process = subprocess.Popen(
+
+    def start(request: Start) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
             command,
             cwd=cwd,
-            # The model has a log of its own, because a script that starts the program may swallow its output.
-            env={**os.environ, "CPU_MODEL_LOG": log.name, **(env or {})},
+            env={**os.environ, **request.env},
             stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
+            stdout=request.stdout,
+            stderr=request.stderr,
             start_new_session=True,
         )
-        with process, cancellation.current().owning(process.pid):
+
+    return observe(start, cwd, limits or Limits(), env or {})
+
+
+def observe(
+    start: Callable[[Start], AbstractContextManager[Process]], cwd: Path, limits: Limits, env: Mapping[str, str]
+) -> Outcome:
+    with NamedTemporaryFile() as stdout, NamedTemporaryFile() as stderr, NamedTemporaryFile() as log:
+        started = time.monotonic()
+        # The model has a log of its own, because a script that starts the program may swallow its output.
+        request = Start({"CPU_MODEL_LOG": log.name, **env}, stdout, stderr)
+        with start(request) as process, cancellation.current().owning(process.pid):
             _limit(process.pid, limits)
             timed_out = not _ends_within(process, limits.seconds)
         seconds = time.monotonic() - started
-        outcome = Outcome(process.returncode, _text(stdout), _text(stderr), seconds, timed_out, _text(log))
+        outcome = Outcome(process.wait(None), _text(stdout), _text(stderr), seconds, timed_out, _text(log))
     _refuse_if_disk_is_full(outcome, cwd)
     return outcome
 
@@ -86,7 +110,7 @@ def _limit(pid: int, limits: Limits) -> None:
             resource.prlimit(pid, kind, (value, value))
 
 
-def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+def _ends_within(process: Process, seconds: float) -> bool:
     try:
         process.wait(seconds)
     except subprocess.TimeoutExpired:

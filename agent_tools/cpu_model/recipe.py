@@ -41,6 +41,12 @@ class Recipe:
         line = self.script_line if self.script_runs_program else self.program
         return line.values if line else None
 
+    @property
+    def ties_sizes(self) -> bool:
+        """Whether the script alone gets a list of numbers, such as the groups' rows, that other sizes would not fit."""
+        own = set(self.script_line.values).difference(self.documented or ())
+        return any(re.fullmatch(r"\d+(,\d+)+", word) for word in own)
+
     def script_arguments(self, arguments: Sequence[str], required: int) -> list[str] | None:
         """The script's arguments for a run with these; None if a changed argument has no known place among them."""
         if self.program is None:

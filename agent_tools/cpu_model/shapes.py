@@ -35,15 +35,18 @@ class Shape:
         return replace(self, sizes={**self.sizes, "m": rows, "n": 5}, cores=None)
 
     def shallow(self) -> "Shape":
-        """For a kernel that holds all of K on the chip."""
+        """For a kernel that holds all of K on the chip, or a cache of keys whose size is another argument."""
         depth = self.sizes["k"]
-        return replace(self, sizes={**self.sizes, "k": min(depth, _SHALLOW if depth % _ROUND else 2 * _ROUND)})
+        sizes = {**self.sizes, "k": min(depth, _SHALLOW if depth % _ROUND else 2 * _ROUND)}
+        return replace(self, sizes=sizes | {axis: sizes[axis] // 2 for axis in {"keys"} & sizes.keys()})
 
-    def choices(self) -> Iterator[Sizes]:
-        """Its sizes, then easier ones for a program that refuses those: rounder, with a smaller K, or both."""
+    def choices(self, *, in_groups: bool) -> Iterator[Sizes]:
+        """Its sizes, then easier ones for a program that refuses those: equal groups, rounder, a smaller K."""
+        yield self.sizes
         for sizes in (self.sizes, self.shallow().sizes):
+            sizes = {**sizes, "m": round_up(sizes["m"], sizes["count"] if in_groups else 1)}
             yield sizes
-            yield {**sizes, **{axis: -(-sizes[axis] // _ROUND) * _ROUND for axis in "nk"}}
+            yield {**sizes, **{axis: round_up(sizes[axis], _ROUND) for axis in "nk"}}
 
 
 SHAPES = (
@@ -67,6 +70,10 @@ SHAPES = (
     # However the program cuts M or K into 12 groups, some are empty.
     Shape("empty_groups", "more groups than rows or K", {"count": 12, "m": 7, "n": 307, "k": 7}, cores=2),
 )
+
+
+def round_up(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
 
 
 def cube_cores(arch: Arch) -> int:

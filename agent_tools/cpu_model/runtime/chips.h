@@ -2,6 +2,7 @@
 // as for a few rounding modes on 3510, the headers count.
 #pragma once
 
+#include "cpu_model/sizes.h"
 #include "cpu_model/vector.h"
 
 namespace cpu_model::chips {
@@ -26,16 +27,6 @@ constexpr Set NONE = set_of(AscendC::RoundMode::CAST_NONE), RINT = set_of(Ascend
               ODD = set_of(AscendC::RoundMode::CAST_ODD), HYBRID = set_of(AscendC::RoundMode::CAST_HYBRID);
 constexpr Set ROUNDINGS =
     RINT | ROUND | TRUNC | set_of(AscendC::RoundMode::CAST_FLOOR) | set_of(AscendC::RoundMode::CAST_CEIL);
-
-struct Sizes {
-    int arch, cube_cores;
-    int16_t kib[int(Space::Unset) + 1]; // in the order of Space
-};
-constexpr Sizes SIZES[] = {
-    //      GM  L1  L0A L0B L0C  UB   BT FB  ScaleA ScaleB SparseIndex
-    {2201, 24, {0, 512, 64, 64, 128, 192, 1, 7, 0, 0, 16}},
-    {3510, 32, {0, 512, 64, 64, 256, 248, 4, 16, 4, 4, 0}},
-};
 
 // Where the pages disagree on a pipe, this is the one that CATLASS signals on.
 struct Route {

@@ -21,7 +21,8 @@ CPU_MODEL_API const Fault* run_alone(int arch, void (*body)(void*), void* contex
 CPU_MODEL_API uint8_t* local_memory(Space space, int vector_core = 0);
 CPU_MODEL_API int64_t capacity_on(int arch, Space space);
 CPU_MODEL_API int cube_cores(int arch);
-CPU_MODEL_API int cores_on_offer(int arch); // the cube cores that the host is told of, which a run may lower
+// The cube cores that the host is told of, which a run may lower. A PyTorch adapter is linked without it.
+CPU_MODEL_API __attribute__((weak)) int cores_on_offer(int arch);
 CPU_MODEL_API void set_access_hook(AccessHook hook);
 
 // Runs `body` on one core that takes both cube and vector instructions. Returns its fault, or null.

@@ -5,9 +5,7 @@
 namespace cpu_model {
 namespace {
 
-using chips::Set, chips::set_of;
-
-const chips::Sizes& sizes_of(int arch) { return chips::SIZES[arch != chips::SIZES[0].arch]; }
+using chips::Set, chips::set_of, chips::sizes_of;
 
 Set column(const chips::Legal& legal, Operands operands)
 {

@@ -4,6 +4,7 @@
 #include <array>  // as the toolkit's header brings it, and tiling code relies on that
 
 #include "../../cpu_model/harness.h"
+#include "../../cpu_model/sizes.h"
 
 namespace platform_ascendc {
 
@@ -11,7 +12,11 @@ enum class CoreMemType { L0_A, L0_B, L0_C, L1, UB, FB, BT };
 
 class PlatformAscendC {
 public:
-    uint32_t GetCoreNumAic() const { return cpu_model::cores_on_offer(__NPU_ARCH__); }
+    uint32_t GetCoreNumAic() const
+    {
+        using namespace cpu_model;
+        return cores_on_offer ? cores_on_offer(__NPU_ARCH__) : chips::sizes_of(__NPU_ARCH__).cube_cores;
+    }
     uint32_t GetCoreNumAiv() const { return 2 * GetCoreNumAic(); }
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
 
