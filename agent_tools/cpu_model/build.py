@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent_tools.cpu_model.compiler import Compiler, find_compiler
+from agent_tools.cpu_model.debug_info import DEBUG_FLAGS
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.sources import declared_cores, to_plain_cpp
 from agent_tools.cpu_model.toolchain import (
@@ -36,6 +37,7 @@ _DEVICE_FLAGS = (
     "-ftemplate-backtrace-limit=0",
     "-fno-caret-diagnostics",
     "-fno-spell-checking",
+    *DEBUG_FLAGS,
     *("-include", str(INCLUDE / "kernel_operator.h")),
 )
 

@@ -44,6 +44,7 @@ class Options:
     cores: int | None = None
     headers: Headers | None = None
     all_scenarios: bool = False
+    order: int = 0  # the seed of another legal order of the pipes and cores
 
 
 def run_example(tree: Tree, example: Example, options: Options | None = None) -> ExampleResult:
@@ -120,7 +121,7 @@ def _run_steps(
 ) -> ExampleResult:
     steps = manual.steps({**example.given, **arch_variables(example.arch)})
     steps = steps.with_arguments(options.arguments, options.script_arguments)
-    judgement, outcome = SelfCheck(tree, example, steps, built.path, options.limits, options.cores).run()
+    judgement, outcome = SelfCheck(tree, example, steps, built.path, options.limits, options.cores, options.order).run()
     run = Run(name, *judgement, list(steps.arguments), built.compiled, shape="own", cores=options.cores)
     run.read(outcome)
     result = ExampleResult(name, run.verdict, run.detail, example.arch, [run])
@@ -134,7 +135,9 @@ def _run_steps(
 def _run_shapes(tree: Tree, example: Example, name: str, built: Built, options: Options) -> ExampleResult:
     recipe = read_recipe(tree, example, name)
     series = Series(
-        Stage(tree, example, recipe, built.path, options.limits, options.script_arguments), name, options.cores
+        Stage(tree, example, recipe, built.path, options.limits, options.script_arguments, options.order),
+        name,
+        options.cores,
     )
     if options.arguments is None:
         series.run_shapes(options.shape)

@@ -37,6 +37,7 @@ class SelfCheck:
     program: Path
     limits: Limits
     cores: int | None
+    order: int = 0
 
     def run(self) -> tuple[Judgement, Outcome]:
         """The verdict, and the outcome of the program or of the script that stopped the run."""
@@ -87,10 +88,10 @@ class SelfCheck:
 
     def _script(self, command: Command) -> Outcome:
         words = [sys.executable, "-B", "-c", SEEDED, str(self.root / command[0]), *command[1:]]
-        return execute(words, self.folder, self.limits, environment_for(self.cores))
+        return execute(words, self.folder, self.limits, environment_for(self.cores, self.order))
 
     def _program(self, settings: Mapping[str, str]) -> Outcome:
-        environment = {**environment_for(self.cores), **settings}
+        environment = {**environment_for(self.cores, self.order), **settings}
         return execute([self.program, *self.steps.arguments], self.folder, self.limits, environment)
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from agent_tools.cpu_model.arguments import Usage
 from agent_tools.cpu_model.coverage import Reach, reach_of
+from agent_tools.cpu_model.findings import Finding
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.cpu_model.recipe import parameter_names
 from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, shapes_for
 from agent_tools.cpu_model.stage import Stage
-from agent_tools.cpu_model.verdict import records
+from agent_tools.cpu_model.verdict import findings, records, warnings
 from agent_tools.workspace.reports import Verdict
 from agent_tools.workspace.text import counted
 
@@ -32,10 +33,11 @@ class Run:
     shape: str = ""
     cores: int | None = None  # the cube cores that the program was told of, if not the chip's
     reach: Reach = field(default_factory=Reach)
+    findings: list[Finding] = field(default_factory=list)  # about synchronization
 
     def read(self, outcome: Outcome) -> None:
         self.output, self.reach = outcome.stdout + outcome.stderr, reach_of(outcome)
-        self.warnings = [record.text() for record in records(outcome, "warning", "gap")]
+        self.warnings, self.findings = warnings(outcome, "gap"), findings(outcome)
 
     def command(self) -> str:
         """What repeats this run, after the example's name."""

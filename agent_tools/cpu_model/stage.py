@@ -43,6 +43,7 @@ class Stage:
     program: Path
     limits: Limits
     script_arguments: Sequence[str] | None = None
+    order: int = 0
 
     def without_arguments(self) -> Outcome:
         with scratch_folder() as root:
@@ -51,7 +52,7 @@ class Stage:
 
     def run(self, arguments: list[str], required: int, cores: int | None) -> tuple[Judgement, Outcome | None]:
         with scratch_folder() as root:
-            folder, environment = self._lay_out(root), environment_for(cores)
+            folder, environment = self._lay_out(root), environment_for(cores, self.order)
             if script := self.recipe.script:
                 words = self.script_arguments or self.recipe.script_arguments(arguments, required)
                 if words is None:
@@ -100,13 +101,14 @@ class Stage:
         return folder / os.path.relpath(path, self.example.folder)
 
 
-def environment_for(cores: int | None) -> dict[str, str]:
+def environment_for(cores: int | None, order: int) -> dict[str, str]:
     return {
         # A program may start `python3` to compare its result.
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)]),
         # torch would load torch_npu, which needs the toolkit.
         "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
         "CPU_MODEL_CUBE_CORES": str(cores or ""),
+        "CPU_MODEL_ORDER": str(order),
     }
 
 

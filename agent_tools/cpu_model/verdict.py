@@ -4,10 +4,11 @@ import re
 import signal
 from typing import NamedTuple
 
+from agent_tools.cpu_model.findings import Finding, distinct, read_finding
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.workspace.reports import Verdict
 
-_RECORD = re.compile(r"^cpu-model\t(.*)\t(.*)\t(\d+)\t(.*)\t(.*)\t(.*)$", re.MULTILINE)
+_RECORD = re.compile(r"^cpu-model\t(.*)\t(.*)\t(\d+)\t(.*)\t(.*)\t(.*)\n?((?:cpu-model-.*\n)*)", re.MULTILINE)
 _PASSED = re.compile(r"\bcompare (?:success|pass)", re.IGNORECASE)
 _FAILED = re.compile(r"^.*\bcompare (?:fail|false).*$", re.IGNORECASE | re.MULTILINE)
 _LEADING_DOT = re.compile(r"(?<![\w./])\./")
@@ -27,8 +28,14 @@ class Record(NamedTuple):
     core: str
     instruction: str
     message: str
+    details: str  # the lines that follow, if it is about synchronization
+
+    def finding(self) -> Finding:
+        return read_finding(self.kind, _LEADING_DOT.sub("", self.message), self.details)
 
     def text(self) -> str:
+        if self.details:
+            return self.finding().line_of_text()
         place = f"{self.path}:{self.line}: " if self.path else ""
         message = f"the CPU model lacks {self.message}" if self.kind == "not-modelled" else self.message
         return _LEADING_DOT.sub("", f"{place}{self.instruction} on {self.core}: {message}")
@@ -37,6 +44,17 @@ class Record(NamedTuple):
 def records(outcome: Outcome, *kinds: str) -> list[Record]:
     found = map(Record._make, _RECORD.findall(outcome.model_log))
     return [record for record in found if record.kind in kinds]
+
+
+def findings(outcome: Outcome) -> list[Finding]:
+    return distinct(record.finding() for record in records(outcome, "fail", "warning") if record.details)
+
+
+def warnings(outcome: Outcome, *also: str) -> list[str]:
+    """One line for each, and for the records of the kinds in `also`."""
+    found = records(outcome, "warning", *also)
+    keys = [record.finding().key() if record.details else record.text() for record in found]
+    return [found[keys.index(key)].text() for key in dict.fromkeys(keys)]
 
 
 def trouble(outcome: Outcome) -> Judgement | None:

@@ -3,14 +3,16 @@
 import shlex
 from concurrent.futures import as_completed
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.cpu_model.findings import Finding, distinct
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
 from agent_tools.cpu_model.shapes import ShapeName, cube_cores
 from agent_tools.cpu_model.vendor.headers import find_headers
+from agent_tools.kernels.code_scanning import as_sarif
 from agent_tools.project.checkout import Checkout
 from agent_tools.project.examples import choose_examples
 from agent_tools.project.layouts import ASC_DEVKIT
@@ -24,6 +26,7 @@ from agent_tools.workspace.text import counted
 from agent_tools.workspace.tree import Tree
 
 _KEPT_OUTPUT = 1500
+_SHOWN_FINDINGS = 8
 
 
 @dataclass
@@ -31,17 +34,32 @@ class Ran(Report):
     results: list[ExampleResult]
 
     def text(self) -> str:
-        warnings = dict.fromkeys(warning for result in self.results for run in result.runs for warning in run.warnings)
-        if len(self.results) > 1 and warnings:
-            return f"{results_table(self.results)}; {counted(len(warnings), 'warning')}, which --json lists"
-        lines = [*(f"warning: {warning}" for warning in warnings), results_table(self.results)]
-        for result in self.results if len(self.results) == 1 else ():
+        runs = [run for result in self.results for run in result.runs]
+        told = {finding.line_of_text() for run in runs for finding in run.findings}
+        warnings = dict.fromkeys(warning for run in runs for warning in run.warnings if warning not in told)
+        findings = self.findings()
+        if len(self.results) > 1:
+            count = len(warnings) + sum(finding.severity == "warning" for finding in findings)
+            return results_table(self.results) + (f"; {counted(count, 'warning')}, which --json lists" if count else "")
+        lines = [finding.text() for finding in findings[:_SHOWN_FINDINGS]]
+        if len(findings) > _SHOWN_FINDINGS:
+            lines.append(f"and {len(findings) - _SHOWN_FINDINGS} more, which --json lists")
+        lines += [*(f"warning: {warning}" for warning in warnings), results_table(self.results)]
+        for result in self.results:
             lines += [f"checked: {line}" for line in result.checked]
             lines += [f"not checked: {line}" for line in result.not_checked]
         return "\n".join(lines)
 
     def ok(self) -> bool:
         return all(result.verdict == "pass" for result in self.results)
+
+    def findings(self) -> list[Finding]:
+        return distinct(finding for result in self.results for run in result.runs for finding in run.findings)
+
+
+class Sarif(Ran):
+    def text(self) -> str:
+        return as_sarif(self.findings(), self.results)
 
 
 def run(
@@ -58,11 +76,13 @@ def run(
     data_args: str | None = None,
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
+    order: Annotated[int, Marker.SHELL_ONLY] = 0,
+    format: Annotated[Literal["text", "sarif"], Marker.SHELL_ONLY] = "text",
 ) -> Ran:
-    """Build an example and check its numbers on the CPU model of Ascend C. This runs the checkout's code.
+    """Build an example and check its numbers and races on the CPU model of Ascend C. This runs the checkout's code.
 
-    It needs no NPU and no CANN toolkit, and leaves the checkout alone. The model cannot see timing, races between
-    pipes, or what the device compiler would reject.
+    It needs no NPU and no CANN toolkit, and leaves the checkout alone. The model cannot see timing, or what
+    the device compiler would reject.
 
     Args:
         example: its number, name, folder, CMake target or source file
@@ -76,6 +96,8 @@ def run(
         data_args: for its data script; default: matched to the arguments
         timeout: seconds for each run
         memory: MiB for each run
+        order: run the pipes and cores in another legal order, from this seed
+        format: text for people, or SARIF for CI
 
     Example:
         cann-skills run 00_basic_matmul -- 256 512 1024
@@ -99,7 +121,7 @@ def run(
     find_compiler()
     devkit = Checkout(tree).library(ASC_DEVKIT)
     found = find_headers(headers, repo.root / devkit.root if devkit else None)
-    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all)
+    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all, order)
     with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):
@@ -107,4 +129,4 @@ def run(
     results = [job.result() for job in jobs]
     for one in (one for result in results for one in result.runs):
         one.output = "" if one.verdict == "pass" else one.output[:_KEPT_OUTPUT]
-    return Ran(results)
+    return Sarif(results) if format == "sarif" else Ran(results)

@@ -107,7 +107,10 @@ def _executable(checkout: Checkout, target: Target, usage: Usage, arch: Arch) ->
         arch=arch,
         kernel_type=cast(KernelType, narrowed[1] if narrowed else target.kernel_type),
         include_dirs=tuple(dict.fromkeys([*folders, *checkout.include_dirs])),
-        defines=tuple(define for define in usage.defines if define.partition("=")[0] not in _NOT_PASSED_ON),
+        defines=(
+            *(define for define in usage.defines if define.partition("=")[0] not in _NOT_PASSED_ON),
+            *(["CPU_MODEL_AUTO_SYNC=false"] if "--cce-auto-sync=off" in usage.options else []),
+        ),
         optimize=True,
     )
     return Executable(target.name, program, tuple(option for option in usage.options if option.startswith("--")))

@@ -45,12 +45,12 @@ FAULTS = {
     "a dropped WaitFlag": (
         "WaitFlag<HardEvent::MTE2_MTE1>(0);",
         "",
-        f"{line_of('SetFlag<Hard')}: SetFlag on cube core 0: sets event MTE2_MTE1 0 again",
+        f"{line_of('LoadData(a')}: LoadData on cube core 0: reads bytes 0..2047 of L1 on MTE1, which DataCopy writes",
     ),
     "a dropped cross-core flag": (
         "CrossCoreSetFlag<2, PIPE_FIX>(3);",
         "",
-        f"{line_of('CrossCoreWait')}: CrossCoreWaitFlag on vector core 0: waits for flag 3, which nothing will signal",
+        f"nothing will signal .* vector core 0 waits for flag 3.*{line_of('CrossCoreWaitFlag(3')}",
     ),
     "a tile too big for L1": (
         "<64 * 1024>",

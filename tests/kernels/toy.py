@@ -29,10 +29,14 @@ __aicore__ void Multiply(Problem p)
             WaitFlag<HardEvent::MTE2_MTE1>(0);
             LoadData(a, l1A, LoadData2DParams(0, fractals, 1, 0, 0, false, 0));
             LoadData(b, l1B, LoadData2DParams(0, fractals, 1, 0, 0, true, 0));
+            SetFlag<HardEvent::MTE1_M>(0), WaitFlag<HardEvent::MTE1_M>(0);
             Mmad(c, a, b, MmadParams(16, n, p.k, 0, false, true));
+            SetFlag<HardEvent::M_FIX>(0), WaitFlag<HardEvent::M_FIX>(0);
             Fixpipe(gmProduct[row * p.n + column], c, FixpipeParamsV220(n, m, 16, p.n, false));
+            PipeBarrier<PIPE_ALL>();
         }
         CrossCoreSetFlag<2, PIPE_FIX>(3);
+        CrossCoreWaitFlag(4);
     }
 }
 
@@ -46,9 +50,13 @@ __aicore__ inline void Double(Problem p)
         CrossCoreWaitFlag(3);
         for (int row = first + GetSubBlockIdx(); row < min(first + 16, p.m); row += GetSubBlockNum()) {
             DataCopyPad(ub, gmProduct[row * p.n], oneRow, {});
+            SetFlag<HardEvent::MTE2_V>(0), WaitFlag<HardEvent::MTE2_V>(0);
             Muls(ub, ub, 2, p.n);
+            SetFlag<HardEvent::V_MTE3>(0), WaitFlag<HardEvent::V_MTE3>(0);
             DataCopyPad(gmC[row * p.n], ub, oneRow);
+            SetFlag<HardEvent::MTE3_MTE2>(0), WaitFlag<HardEvent::MTE3_MTE2>(0);
         }
+        CrossCoreSetFlag<2, PIPE_MTE3>(4);
     }
 }
 

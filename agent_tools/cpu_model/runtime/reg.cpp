@@ -34,7 +34,7 @@ Register filled(uint64_t bits, int element_bytes)
 
 void load(const Call& call, int distribution, Register& dst, Register* odd, const void* src)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &dst})) return;
     int spread = distribution & ~0xf, size = distribution & 0xf, bits = size * 8, lanes = BYTES / size;
     int widening = spread == WIDENED_4 ? 4 : spread == WIDENED || spread == TWICE ? 2 : 1;
     int64_t bytes = spread == FIRST                                    ? size
@@ -67,13 +67,14 @@ void load_mask(const Call& call, int distribution, Predicate& dst, const void* s
 
 void load_unaligned(const Call& call, Register& dst, const void* src)
 {
-    if (issue_in_place(call, PIPE_V, {})) memcpy(dst.bytes, read(in_ub(src, 1), 0, BYTES), BYTES);
+    if (issue_in_place(call, PIPE_V, {.vector_register = &dst}))
+        memcpy(dst.bytes, read(in_ub(src, 1), 0, BYTES), BYTES);
 }
 
 void store(const Call& call, int distribution, void* dst, const Register& src, const Register* odd,
            const Predicate& mask)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &src})) return;
     int spread = distribution & ~0xf, size = distribution & 0xf;
     if ((spread == TWO_REGISTERS) != (odd != nullptr)) fault("this distribution takes another number of registers");
     Ref ub = in_ub(dst, spread == FIRST ? size : BLOCK);
@@ -92,7 +93,7 @@ void store(const Call& call, int distribution, void* dst, const Register& src, c
 void store_blocks(const Call& call, int element_bytes, void* dst, const Register& src, int64_t stride,
                   const Predicate& mask)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &src})) return;
     Ref ub = in_ub(dst, BLOCK);
     for (int at = 0; at < BYTES; at += element_bytes)
         if (mask.on[at])

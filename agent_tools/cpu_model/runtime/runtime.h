@@ -63,9 +63,16 @@ struct Work {
     int64_t pieces, piece_bytes; // rows, fractals or repeats
     int64_t operations;
     int unit_flag;
-    uint64_t guarded[4]; // the fractals of L0C that the unit flag applies to
+    uint64_t guarded[4];         // the fractals of L0C that the unit flag applies to
+    uint32_t constant;           // not 0 if it only writes one value; equal for equal values
+    const void* vector_register; // that a Reg instruction loads or stores
+    bool through_pointer;        // a scalar access for which the compiler adds no synchronization
 
     void guard(int64_t address, int64_t bytes);
+    Work& filling(uint64_t bits)
+    {
+        return constant = (bits * 64 + int(dst.type)) * 0x9e3779b97f4a7c15 >> 32 | 1, *this;
+    }
 };
 
 // Begins an instruction. As on the device, a core skips what is meant for the other kind of core: false says so.

@@ -67,7 +67,8 @@ void compute(const Call& call, Op op, const Operand& target, const Operand& firs
     check_operands(op, dst, a, b, extent);
     Walk walk(extent, dst.tensor.type, a.tensor.type);
     check_overlaps(walk, op, dst, a, b);
-    submit(PIPE_V, walk.work(dst.tensor, a.tensor), [=]() mutable {
+    Work work = walk.work(dst.tensor, a.tensor);
+    submit(PIPE_V, op == Op::Move && a.is_scalar ? work.filling(a.bits) : work, [=]() mutable {
         uint64_t x[MOST_LANES], y[MOST_LANES], result[MOST_LANES] = {};
         while (walk.next()) {
             walk.load(a, x), walk.load(b, y);

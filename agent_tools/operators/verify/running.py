@@ -11,7 +11,7 @@ from pathlib import Path
 
 import agent_tools
 from agent_tools.cpu_model.process import Limits, Outcome, execute
-from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
+from agent_tools.cpu_model.verdict import Judgement, last_words, trouble, warnings
 from agent_tools.operators.report import OperatorResult
 from agent_tools.project.model import Program
 from agent_tools.workspace.text import counted
@@ -56,7 +56,7 @@ def run_tests(job: Job, scratch: Path, result: OperatorResult) -> None:
     command = [sys.executable, "-m", "agent_tools.operators.verify.harness"]
     outcome = execute(command, scratch, _LIMITS, environment | job.environment)
     result.verdict, result.detail = trouble(outcome) or _judge(outcome, scratch / ANSWER)
-    result.warnings = list(dict.fromkeys(record.text() for record in records(outcome, "warning")))
+    result.warnings = warnings(outcome)
     if result.verdict == "pass":
         result.checked.append(f"{', '.join(job.tests)} passes in CPU PyTorch, with the kernel on the CPU model")
         if cases := json.loads((scratch / ANSWER).read_bytes())["cases"]:

@@ -10,6 +10,11 @@
 #include "keywords.h"
 #include "model.h"
 
+// Whether the device compiler would add its own synchronization: --cce-auto-sync.
+#ifndef CPU_MODEL_AUTO_SYNC
+#define CPU_MODEL_AUTO_SYNC true
+#endif
+
 namespace cpu_model {
 
 struct Launch {
@@ -19,6 +24,7 @@ struct Launch {
     int cubes, vectors; // in each block
     int64_t blocks;
     bool in_library; // a fault must not end the process, and memory may come from the caller
+    bool auto_sync = CPU_MODEL_AUTO_SYNC;
 };
 
 CPU_MODEL_API bool register_kernel(const char* name, bool for_vector_cores, void (*entry)(void*));

@@ -76,12 +76,18 @@ constexpr bool is_float(DType type) { return type < DType::I4; }
 
 enum class Round : uint8_t { NearestEven, Floor, Ceil, NearestAway, Truncate, Odd };
 
+// The bytes of a TBuf or of a queue's buffer. With no end, a tensor may use all of its memory space.
+struct Bounds {
+    int32_t first = 0, end = 0;
+};
+
 // A tensor operand.
 struct Ref {
     Space space;
     DType type;
     int64_t address;    // a host address in GM, a byte offset in the other spaces
     int64_t origin = 0; // GM: the address that the tensor was made from, which says what buffer it must stay in
+    Bounds buffer = {}; // the same for the other spaces
 };
 
 CPU_MODEL_API double decode(DType type, const void* elements, int64_t index);
@@ -90,7 +96,9 @@ CPU_MODEL_API void encode(DType type, void* elements, int64_t index, double valu
 
 CPU_MODEL_API int64_t capacity(Space space);
 CPU_MODEL_API uint8_t* host_address(Ref tensor);
-CPU_MODEL_API void* scalar_access(const Call& call, Ref tensor, int64_t offset, int64_t bytes, bool write);
+CPU_MODEL_API void* scalar_access(const Call& call, Ref tensor, int64_t offset, int64_t bytes, bool write,
+                                  bool through_pointer = false);
+CPU_MODEL_API void* scalar_reference(const Call& call, Ref tensor, int64_t offset, int64_t bytes);
 
 [[noreturn]] CPU_MODEL_API void fail(const Call& call, const char* message);
 [[noreturn]] CPU_MODEL_API void not_modelled(const Call& call, const char* form);

@@ -95,11 +95,12 @@ AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0, ui
     return {int32_t(index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3)};
 }
 
-// Loads and stores already happen in order.
 enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
-template <MemType, MemType>
-void LocalMemBar()
-{}
+template <MemType Earlier, MemType Later>
+void LocalMemBar(CPU_MODEL_SITE)
+{
+    cpu_model::sync::memory_barrier({"LocalMemBar", site}, int(Earlier), int(Later));
+}
 
 } // namespace Reg
 
@@ -108,6 +109,7 @@ namespace MicroAPI = Reg;
 template <auto Function, class... Arguments>
 void VF_CALL(Arguments&&... arguments)
 {
+    cpu_model::sync::VectorFunction running;
     Function(arguments...);
 }
 
@@ -116,5 +118,6 @@ void VF_CALL(Arguments&&... arguments)
 template <auto Function, class... Arguments>
 void asc_vf_call(Arguments&&... arguments)
 {
+    cpu_model::sync::VectorFunction running;
     Function(arguments...);
 }

@@ -13,6 +13,16 @@ CPU_MODEL_API void set_flag(const Call& call, int mode, int pipe, int id);
 CPU_MODEL_API void wait_flag(const Call& call, int mode, int pipe, int id);
 CPU_MODEL_API void all_cores(const Call& call, bool vectors_only);
 CPU_MODEL_API void lock(const Call& call, int pipe, int id, bool take);
+CPU_MODEL_API void flush_cache(const Call& call, const void* address, bool whole);
+
+// Inside a Reg function, loads and stores need barriers of their own. `earlier` and `later` are MemTypes.
+CPU_MODEL_API void vector_function(const Call& call, bool begins);
+CPU_MODEL_API void memory_barrier(const Call& call, int earlier, int later);
+struct VectorFunction {
+    Call call;
+    explicit VectorFunction(CPU_MODEL_SITE) : call{"a Reg function", site} { vector_function(call, true); }
+    ~VectorFunction() { vector_function(call, false); }
+};
 } // namespace cpu_model::sync
 
 namespace AscendC {

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "sync.h"
 #include "tensor.h"
 
 namespace cpu_model {
@@ -88,12 +89,15 @@ void SetCtrlSpr(int64_t value, CPU_MODEL_SITE)
     cpu_model::registers().control ^= uint64_t(GetCtrlSpr<First, Last>() ^ (value & 1)) << First;
 }
 
-// The model has no caches: every access goes to memory.
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-template <class T, CacheLine, DcciDst = DcciDst::CACHELINE_ALL>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&)
-{}
+template <class T, CacheLine Lines, DcciDst Which = DcciDst::CACHELINE_ALL>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, CPU_MODEL_SITE)
+{
+    if (Which == DcciDst::CACHELINE_UB) return;
+    cpu_model::sync::flush_cache({"DataCacheCleanAndInvalid", site}, tensor.address_,
+                                 Lines == CacheLine::ENTIRE_DATA_CACHE);
+}
 inline void ICachePreLoad(int64_t) {}
 
 using ::printf;

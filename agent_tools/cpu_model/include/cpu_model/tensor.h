@@ -57,6 +57,7 @@ struct TBuffAddr {
     int64_t dataLen = 0;    // in bytes
     int64_t bufferAddr = 0; // from the start of the memory space
     uint8_t logicPos = uint8_t(TPosition::MAX);
+    cpu_model::Bounds buffer = {};
 };
 
 template <class T>
@@ -93,7 +94,10 @@ public:
 
     T GetValue(uint32_t index, CPU_MODEL_SITE) const { return *At({"GetValue", site}, index, false); }
     void SetValue(uint32_t index, T value, CPU_MODEL_SITE) const { *At({"SetValue", site}, index, true) = value; }
-    T& operator()(uint32_t index, CPU_MODEL_SITE) const { return *At({"operator()", site}, index, false); }
+    T& operator()(uint32_t index, CPU_MODEL_SITE) const
+    {
+        return *static_cast<T*>(cpu_model::scalar_reference({"operator()", site}, Ref(), Bytes(index), sizeof(T)));
+    }
 
     uint64_t GetPhyAddr(uint32_t offset = 0) const { return uint64_t(cpu_model::host_address((*this)[offset].Ref())); }
     uint32_t GetSize() const { return address_.dataLen * 8 / cpu_model::element_bits<T>; }
@@ -110,7 +114,7 @@ public:
 
     cpu_model::Ref Ref() const
     {
-        return {SpaceOf(TPosition(address_.logicPos)), cpu_model::dtype_of<T>, address_.bufferAddr};
+        return {SpaceOf(TPosition(address_.logicPos)), cpu_model::dtype_of<T>, address_.bufferAddr, 0, address_.buffer};
     }
 
 private:
@@ -150,7 +154,10 @@ public:
 
     T GetValue(uint64_t index, CPU_MODEL_SITE) const { return *At({"GetValue", site}, index, false); }
     void SetValue(uint64_t index, T value, CPU_MODEL_SITE) const { *At({"SetValue", site}, index, true) = value; }
-    T& operator()(uint64_t index, CPU_MODEL_SITE) const { return *At({"operator()", site}, index, false); }
+    T& operator()(uint64_t index, CPU_MODEL_SITE) const
+    {
+        return *static_cast<T*>(cpu_model::scalar_reference({"operator()", site}, Ref(), Bytes(index), sizeof(T)));
+    }
 
     T* GetPhyAddr(uint64_t offset = 0) const { return (*this)[offset].address_; }
     uint64_t GetSize() const { return bufferSize_; }

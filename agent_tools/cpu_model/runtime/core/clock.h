@@ -53,6 +53,14 @@ public:
     // Makes a gathered clock one of `block`.
     void move_to(int block) { memcpy(near, far_->times + block * BLOCK_LANES, sizeof near); }
 
+    Clock seen_from(int own_block, int block, int blocks) const
+    {
+        if (block == own_block) return *this;
+        Clock moved;
+        moved.gather(*this, own_block, blocks), moved.move_to(block);
+        return moved;
+    }
+
 private:
     struct Far {
         int users, lanes;

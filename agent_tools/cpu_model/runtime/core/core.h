@@ -26,6 +26,11 @@ void let_others_run();
 const char* top_of_stack();
 int units_with(int pipe);
 void end_instruction();
+void settle_reference();
+void forget_reference();
+
+// It may be a signal. Cores that poll for it get to their loops first, which is how they are known.
+void before_small_write();
 
 struct Finding {
     const char* rule;
@@ -39,6 +44,7 @@ extern int errors_found; // in this launch
 // A finding lets the kernel go on, so that one run shows them all. One that is known already is left out.
 __attribute__((format(printf, 2, 3))) void report_finding(const Finding& finding, const char* format, ...);
 [[noreturn]] __attribute__((format(printf, 2, 3))) void stop_at(const Finding& finding, const char* format, ...);
+bool is_known(const Finding& finding);
 void check_for_hang();
 void check_signals_taken();
 

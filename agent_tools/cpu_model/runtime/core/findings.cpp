@@ -9,6 +9,24 @@ namespace {
 
 constexpr int MOST_FINDINGS = 256; // of errors, and of warnings
 
+struct Key {
+    const char* rule;
+    const Origin *one, *other;
+};
+
+// Where to note a finding; null if it is known, or if there is no room for more.
+Key* key_of(const Finding& finding)
+{
+    static Key seen[2][MOST_FINDINGS], again;
+    for (Key& key : seen[finding.is_error]) {
+        if (!key.rule) return &key;
+        if (key.rule == finding.rule && key.one == finding.places[0].origin && key.other == finding.places[1].origin)
+            break;
+    }
+    // A library launches the same kernel again, and each launch must fail.
+    return finding.is_error && !errors_found ? &again : nullptr;
+}
+
 // A frame is a file of the program and an address in it, from which its debug information gives the line.
 void write_place(FILE* log, const Place& place)
 {
@@ -29,11 +47,17 @@ void write_finding(const Finding& finding, const char* format, va_list values)
     Fault found = {false, "", "", call.instruction, call.site.file, call.site.line};
     vsnprintf(found.message, sizeof found.message, format, values);
     strcpy(found.core, core_of(finding.places[0].lane).name);
-    if (finding.is_error && !errors_found++) last_fault = found;
-    if (!chip.checks_order) return void(last_fault = found);
-    report(finding.is_error ? "fail" : "warning", call, found.core, found.message);
     const char* path = getenv("CPU_MODEL_LOG");
-    FILE* log = path ? fopen(path, "a") : nullptr;
+    if (path && chip.checks_order) report(finding.is_error ? "fail" : "warning", call, found.core, found.message);
+    // Who reads no log gets the other place in the message.
+    if (const Origin* other = finding.places[1].origin) {
+        size_t length = strlen(found.message);
+        snprintf(found.message + length, sizeof found.message - length, " (the other is at %s:%d)",
+                 other->call.site.file, other->call.site.line);
+    }
+    if (!path && chip.checks_order) report(finding.is_error ? "fail" : "warning", call, found.core, found.message);
+    if (finding.is_error && !errors_found++) last_fault = found;
+    FILE* log = path && chip.checks_order ? fopen(path, "a") : nullptr;
     if (!log) return;
     fprintf(log, "cpu-model-rule\t%s\t%s\t%ld\t%ld\n", finding.rule, finding.memory ? finding.memory : "",
             finding.first, finding.last);
@@ -46,25 +70,13 @@ void write_finding(const Finding& finding, const char* format, va_list values)
 
 int errors_found;
 
-static bool is_new(const Finding& finding)
-{
-    struct Key {
-        const char* rule;
-        const Origin *one, *other;
-    };
-    static Key seen[2][MOST_FINDINGS];
-    const Origin *one = finding.places[0].origin, *other = finding.places[1].origin;
-    for (Key& key : seen[finding.is_error]) {
-        if (!key.rule) return key = {finding.rule, one, other}, true;
-        if (key.rule == finding.rule && key.one == one && key.other == other) break;
-    }
-    // A library launches the same kernel again, and each launch must fail.
-    return finding.is_error && !errors_found;
-}
+bool is_known(const Finding& finding) { return key_of(finding) == nullptr; }
 
 void report_finding(const Finding& finding, const char* format, ...)
 {
-    if (!chip.checks_order || !is_new(finding)) return;
+    Key* key = chip.checks_order ? key_of(finding) : nullptr;
+    if (!key) return;
+    *key = {finding.rule, finding.places[0].origin, finding.places[1].origin};
     va_list values;
     va_start(values, format);
     write_finding(finding, format, values);

@@ -148,7 +148,7 @@ void fill(const Call& call, Ref dst, int64_t repeats, int64_t blocks, int64_t ga
     require_range("repeatTimes", repeats, 0, 32767);
     require_range("blockNum", blocks, 0, 32767);
     int64_t unit = in_l0 ? FRACTAL : BLOCK;
-    submit(in_l0 ? PIPE_MTE1 : PIPE_MTE2, {dst, dst, repeats, blocks * unit}, [=] {
+    submit(in_l0 ? PIPE_MTE1 : PIPE_MTE2, Work{dst, dst, repeats, blocks * unit}.filling(value), [=] {
         for (int64_t i = 0; i < repeats && blocks; ++i)
             fill_elements(write(dst, i * (blocks + gap) * unit, blocks * unit), blocks * unit, value,
                           bits_of(dst.type));

@@ -1,6 +1,6 @@
 // The cores' own memory spaces, and the checked access to every space.
 #include "core.h"
-#include "cpu_model/buffers.h"
+#include "races.h"
 
 namespace cpu_model {
 namespace {
@@ -14,21 +14,64 @@ Core& owner_of(Space space)
     return owner ? *owner : core();
 }
 
-uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Core* owner)
+uint8_t* access_local(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Core* owner)
 {
-    uint8_t* memory;
-    if (tensor.space == Space::GM) {
-        memory = access_global(tensor, offset, bytes, write);
-    } else {
-        if (tensor.space == Space::Unset) fault("%s %s", write ? "writes" : "reads", name_of(tensor.space));
-        int64_t first = tensor.address + offset;
-        if (first < 0 || first + bytes > capacity(tensor.space))
-            fault("%s bytes %ld..%ld of %s, which holds %ld", write ? "writes" : "reads", first, first + bytes - 1,
-                  name_of(tensor.space), capacity(tensor.space));
-        memory = local_base(owner ? *owner : owner_of(tensor.space), tensor.space) + first;
-    }
-    if (chip.hook) chip.hook(core().call, tensor.space, memory, bytes, write);
+    const char* verb = write ? "writes" : "reads";
+    if (tensor.space == Space::Unset) fault("%s %s", verb, name_of(tensor.space));
+    int64_t first = tensor.address + offset, end = first + bytes;
+    if (first < 0 || end > capacity(tensor.space))
+        fault("%s bytes %ld..%ld of %s, which holds %ld", verb, first, end - 1, name_of(tensor.space),
+              capacity(tensor.space));
+    const Bounds& buffer = tensor.buffer;
+    if (buffer.end && bytes && (first < buffer.first || end > buffer.end))
+        fault("%s bytes %ld..%ld of a buffer in %s to which InitBuffer gave %d bytes", verb, first - buffer.first,
+              end - buffer.first - 1, name_of(tensor.space), buffer.end - buffer.first);
+    return local_base(owner ? *owner : owner_of(tensor.space), tensor.space) + first;
+}
+
+uint8_t* locate(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Core* owner)
+{
+    return tensor.space == Space::GM ? access_global(tensor, offset, bytes, write)
+                                     : access_local(tensor, offset, bytes, write, owner);
+}
+
+// With `data`, the checker learns whether a write to GM changes anything.
+uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core* owner, const void* data = nullptr)
+{
+    uint8_t* memory = locate(tensor, offset, bytes, use != Use::Read, owner);
+    if (chip.hook) chip.hook(core().call, tensor.space, memory, bytes, use != Use::Read);
+    if (chip.checks_order && running_record)
+        watch_access(tensor.space, memory, bytes, use,
+                     data && tensor.space == Space::GM && !memcmp(memory, data, bytes));
     return memory;
+}
+
+// The element that the program was last given to write, or to use as `tensor(i)`. What it did with it shows when the
+// instruction ends.
+struct {
+    Ref tensor;
+    int64_t offset, bytes;
+    bool to_write;
+    const uint8_t* memory;
+    uint8_t before[16];
+} reference;
+
+uint8_t* refer_to(const Ref& tensor, int64_t offset, int64_t bytes, bool write)
+{
+    if (!chip.count || !chip.checks_order || bytes > sizeof reference.before)
+        return access(tensor, offset, bytes, write ? Use::Write : Use::Read, nullptr);
+    uint8_t* memory = locate(tensor, offset, bytes, write, nullptr);
+    reference = {tensor, offset, bytes, write, memory};
+    memcpy(reference.before, memory, bytes);
+    return memory;
+}
+
+void begin_scalar(const Call& call, const Ref& tensor, int64_t bytes, bool write, bool through_pointer)
+{
+    if (!chip.count) return void(core().call = call);
+    end_instruction();
+    if (write && tensor.space == Space::GM) before_small_write();
+    issue_in_place(call, PIPE_S, {tensor, tensor, 1, bytes, .through_pointer = through_pointer});
 }
 
 void combine(uint8_t* memory, const void* data, int64_t bytes)
@@ -66,41 +109,45 @@ uint8_t* host_address(Ref tensor)
 
 const uint8_t* read(const Ref& tensor, int64_t offset, int64_t bytes)
 {
-    return access(tensor, offset, bytes, false, nullptr);
+    return access(tensor, offset, bytes, Use::Read, nullptr);
 }
 
 uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner)
 {
-    return access(tensor, offset, bytes, true, owner);
+    return access(tensor, offset, bytes, Use::Write, owner);
 }
 
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner)
 {
-    uint8_t* memory = write(tensor, offset, bytes, owner);
-    if (tensor.space == Space::GM && issued().atomic != Atomic::None) combine(memory, data, bytes);
-    else memmove(memory, data, bytes);
+    static_assert(int(Use::Add) == int(Atomic::Add) && int(Use::Min) == int(Atomic::Min));
+    Atomic atomic = tensor.space == Space::GM ? issued().atomic : Atomic::None;
+    if (atomic == Atomic::None) memmove(access(tensor, offset, bytes, Use::Write, owner, data), data, bytes);
+    else combine(access(tensor, offset, bytes, Use(atomic), owner), data, bytes);
 }
 
-void* scalar_access(const Call& call, Ref tensor, int64_t offset, int64_t bytes, bool write)
+void* scalar_access(const Call& call, Ref tensor, int64_t offset, int64_t bytes, bool write, bool through_pointer)
 {
-    if (chip.count) issue_in_place(call, PIPE_S, {tensor, tensor, 1, bytes});
-    else core().call = call;
-    return access(tensor, offset, bytes, write, nullptr);
+    begin_scalar(call, tensor, bytes, write, through_pointer);
+    return write ? refer_to(tensor, offset, bytes, true) : access(tensor, offset, bytes, Use::Read, nullptr);
 }
 
-int64_t reserve_local(const Call& call, Space space, int64_t bytes)
+void* scalar_reference(const Call& call, Ref tensor, int64_t offset, int64_t bytes)
 {
-    core().call = call;
-    if (space == Space::Unset) unmodelled("a buffer at this position");
-    int64_t start = pipes().reserved[int(space)];
-    if (start + bytes > capacity(space))
-        fault("asks for %ld bytes of %s, which holds %ld on architecture %d", start + bytes, name_of(space),
-              capacity(space), chip.arch);
-    pipes().reserved[int(space)] += bytes;
-    return start;
+    begin_scalar(call, tensor, bytes, false, false);
+    return refer_to(tensor, offset, bytes, false);
 }
 
-void release_local() { memset(pipes().reserved, 0, sizeof pipes().reserved); }
+void settle_reference()
+{
+    const uint8_t* memory = reference.memory;
+    if (!memory) return;
+    reference.memory = nullptr;
+    bool written = reference.to_write || memcmp(memory, reference.before, reference.bytes);
+    access(reference.tensor, reference.offset, reference.bytes, written ? Use::Write : Use::Read, nullptr,
+           written ? reference.before : nullptr);
+}
+
+void forget_reference() { reference.memory = nullptr; }
 
 void* scratch(int slot, int64_t bytes)
 {

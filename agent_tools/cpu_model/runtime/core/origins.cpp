@@ -8,7 +8,7 @@ const Origin* origin_of(const Call& call)
     constexpr int BUCKETS = 1 << 12;
     static Origin* known[BUCKETS];
     Origin here;
-    here.call = call, here.depth = 0;
+    here.call = call, here.depth = 0, here.polls = false;
     uint64_t hash = call.site.line;
     struct Frame {
         Frame* caller;

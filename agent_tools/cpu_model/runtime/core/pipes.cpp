@@ -1,10 +1,11 @@
 // Each instruction is a record in the queue of its pipe. It runs as soon as it can, which is mostly at once.
 #include "core.h"
+#include "races.h"
 
 namespace cpu_model {
 namespace {
 
-constexpr int ALL_PIPES = (1 << PIPES) - 1, ISSUES_IN_A_TURN = 1 << 12;
+constexpr int ALL_PIPES = (1 << PIPES) - 1, ISSUES_IN_A_TURN = 1 << 18;
 // A core that is this far ahead of its pipes lets them catch up. No device has queues as long as the second limit.
 constexpr int QUEUE_STEP = 128, LONGEST_QUEUE = 1 << 16;
 
@@ -99,13 +100,34 @@ bool step(Pipe& pipe)
     return true;
 }
 
+// A core that polls memory must not starve the core that it waits for. But the model's memory has no cache to hold
+// back a scalar write, so the others should not see it before it is written back.
+bool turn_is_over(Pipes& self)
+{
+    static unsigned issues;
+    if (self.polling.gives_way) return self.polling.gives_way = false, true;
+    if (order_seed && !self.dirty_lines && !self.polling.repeats) return random_below(8) == 0;
+    return ++issues % ISSUES_IN_A_TURN == 0;
+}
+
 } // namespace
+
+void before_small_write()
+{
+    if (chip.checks_order && !pipes().dirty_lines) let_others_run();
+}
 
 const Record* running_record;
 
 const Registers& issued() { return running_record ? *running_record->registers : core().registers; }
 
-void end_instruction() { running_record = nullptr; }
+void end_instruction()
+{
+    if (!running_record) return;
+    settle_reference();
+    if (chip.checks_order && running_record->kind == Kind::Data) finish_watching();
+    running_record = nullptr;
+}
 
 void Channel::send(const Clock& clock, const Place& sender)
 {
@@ -185,14 +207,12 @@ void stall(int which, bool may_go_on)
 bool issue(const Call& call, int units)
 {
     if (!(core().units & units)) return false;
-    if (running_record) end_instruction();
+    end_instruction();
     core().call = call;
     if (!chip.count) fault("is an instruction of the device, and no kernel is running");
     Pipes& self = pipes();
     self.issuing = origin_of(call);
-    // A core that polls memory must not starve the core that it waits for.
-    static unsigned issues;
-    if (order_seed ? random_below(8) == 0 : ++issues % ISSUES_IN_A_TURN == 0) let_others_run();
+    if (turn_is_over(self)) let_others_run();
     return true;
 }
 
@@ -215,6 +235,7 @@ void enter(Record record, size_t body_bytes)
 
 void submit(pipe_t pipe, const Work& work, void (*run)(void*), void* body, size_t body_bytes)
 {
+    if (work.dst.space == Space::GM && work.pieces == 1 && work.piece_bytes <= LARGEST_SIGNAL) before_small_write();
     enter({Kind::Data, pipe, .work = &work, .run = run, .body = body}, body_bytes);
 }
 
@@ -253,6 +274,7 @@ void forget(Pipes& pipes)
         for (auto& arrivals : pipes.arrivals) empty(arrivals[id]);
     }
     if (pipes.unit_flags) pipes.unit_flags->~UnitFlags(), free(pipes.unit_flags);
+    pipes.cache.clear();
     pipes.~Pipes();
 }
 

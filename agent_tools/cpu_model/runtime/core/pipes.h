@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clock.h"
+#include "table.h"
 
 namespace cpu_model {
 
@@ -14,6 +15,7 @@ struct Origin {
     int depth;
     const void* frames[MOST_FRAMES];
     Origin* next;
+    mutable bool polls; // it has been seen to wait for a value in GM
 };
 const Origin* origin_of(const Call& call);
 
@@ -75,6 +77,25 @@ struct UnitFlags {
     Place setter;
 };
 
+// Scalar accesses to GM go through a cache of the core.
+constexpr int64_t CACHE_LINE = 64;
+struct CacheLine {
+    Clock filled; // what had ended when the line was read
+    bool valid, dirty;
+};
+
+// The small reads of GM since the core last wrote there.
+struct Polling {
+    static constexpr int MOST = 8;
+    struct {
+        const Origin* origin;
+        const uint8_t* byte;
+        int times;
+    } reads[MOST];
+    int count;
+    bool repeats, gives_way;
+};
+
 // A core's part of the schedule. All zeros is its state at the start.
 struct Pipes {
     int block, first_lane; // the lane counts from the block's first
@@ -94,6 +115,12 @@ struct Pipes {
     Counter flags[2][FLAG_IDS];    // [1] is for mode 4
     Channel arrivals[3][FLAG_IDS]; // signals of each mode that still wait for the other cores' signals
     UnitFlags* unit_flags;
+
+    Table<CacheLine> cache;
+    int dirty_lines;
+    Polling polling;
+    int function_depth;       // of Reg functions
+    uint32_t stores_ended[2]; // the time up to which a Reg function's stores come before its loads, and its stores
 
     int64_t reserved[SPACES];
     uint8_t events_in_use[PIPES * PIPES], buffers_freed[PIPES * PIPES]; // TPipe's pool: a bit for each id

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 #include "core.h"
+#include "races.h"
 
 namespace cpu_model {
 namespace {
@@ -126,6 +127,7 @@ void run_cores()
         if (!chip.cores[i].pipes->finished) start_coroutine(i);
     while (take_turns(false) || take_turns(true)) {
     }
+    report_postponed_conflicts();
     check_for_hang();
     if (chip.checks_order) check_signals_taken();
 }
@@ -136,6 +138,8 @@ bool run_kernel()
     contexts = static_cast<ucontext_t*>(calloc(chip.count, sizeof(ucontext_t)));
     bool finished = guarded(run_cores);
     running_record = nullptr;
+    forget_reference();
+    if (chip.checks_order) forget_accesses();
     for (int i = 0; i < chip.count; ++i) forget(*chip.cores[i].pipes), free(chip.cores[i].pipes);
     free(contexts);
     return finished;
@@ -226,7 +230,7 @@ void launch(const Call& call, const Launch& launch)
     closure = launch.closure;
     chip.arch = launch.arch;
     chip.foreign_memory = launch.in_library;
-    chip.checks_order = chip.auto_sync = true;
+    chip.checks_order = true, chip.auto_sync = launch.auto_sync;
     const char* seed = getenv("CPU_MODEL_ORDER");
     order_seed = seed ? strtoull(seed, nullptr, 10) : 0;
     chip.count = launch.blocks * per_block;

@@ -61,6 +61,26 @@ void sync::barrier(const Call& call, int pipe)
     });
 }
 
+void sync::vector_function(const Call& call, bool begins)
+{
+    if (!issue(call, VECTOR)) return;
+    submit_order(PIPE_V, [begins] {
+        Pipes& self = pipes();
+        if (!self.function_depth) self.stores_ended[0] = self.stores_ended[1] = self.of[PIPE_V].time;
+        self.function_depth += begins ? 1 : -1;
+    });
+}
+
+void sync::memory_barrier(const Call& call, int earlier, int later)
+{
+    constexpr int STORES = 0, LOADS = 1, BOTH = 4;
+    if (!issue(call, VECTOR) || (earlier != STORES && earlier != BOTH)) return;
+    submit_order(PIPE_V, [later] {
+        if (later == LOADS || later == BOTH) pipes().stores_ended[0] = pipes().of[PIPE_V].time;
+        if (later == STORES || later == BOTH) pipes().stores_ended[1] = pipes().of[PIPE_V].time;
+    });
+}
+
 void sync::lock(const Call& call, int pipe, int id, bool take)
 {
     if (!issue(call, units_with(pipe))) return;

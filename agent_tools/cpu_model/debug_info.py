@@ -1,0 +1,67 @@
+"""Turns an address in a built program into the source line that it came from."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+# For each compiler run whose code issues instructions. A kernel is not inlined, so line tables are enough.
+DEBUG_FLAGS = ("-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.")
+
+
+class Line(NamedTuple):
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    line: Line
+
+
+def calling_line(program: str, return_offset: int) -> Line | None:
+    """The line of a call, from where it returns to. None if that code has no debug information."""
+    spans, address = _spans(program), return_offset - 1
+    at = bisect_right(spans, address, key=lambda span: span.start)
+    return spans[at - 1].line if at and address < spans[at - 1].end else None
+
+
+@lru_cache(maxsize=8)
+def _spans(program: str) -> list[_Span]:
+    from elftools.common.exceptions import DWARFError, ELFError
+    from elftools.elf.elffile import ELFFile
+
+    try:
+        with open(program, "rb") as file:
+            elf = ELFFile(file)
+            if not elf.get_section_by_name(".debug_line"):
+                return []
+            base = min(segment["p_vaddr"] for segment in elf.iter_segments("PT_LOAD"))
+            dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+            tables = filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs()))
+            return sorted(span for table in tables for span in _table_spans(table, base))
+    except (OSError, ELFError, DWARFError):  # a report without its calls is still a report
+        return []
+
+
+def _table_spans(table: Any, base: int) -> Iterator[_Span]:
+    if table["version"] > 4:  # not ours: the compiler's own library
+        return
+    folders = [b".", *table["include_directory"]]
+    names = [posixpath.join(folders[entry.dir_index], entry.name) for entry in table["file_entry"]]
+    paths = ["", *(posixpath.normpath(name.decode(errors="replace")) for name in names)]
+    states = [entry.state for entry in table.get_entries() if entry.state]
+    start = 0
+    for state, following in pairwise(states):
+        start = start or state.address or -1
+        # The linker moves the lines of a function that it drops to address 0.
+        if state.end_sequence:
+            start = 0
+        elif start > 0 and state.line and following.address > state.address:
+            yield _Span(state.address - base, following.address - base, Line(paths[state.file], state.line))

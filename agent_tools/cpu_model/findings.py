@@ -1,0 +1,119 @@
+"""Races, hangs and broken protocols, as the model logged them."""
+
+import posixpath
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from agent_tools.cpu_model.debug_info import Line, calling_line
+from agent_tools.cpu_model.sync_rules import RULES
+
+_SHOWN_CALLS = 4
+
+
+@dataclass
+class Access:
+    """One instruction's part in a finding."""
+
+    instruction: str
+    action: str
+    pipe: str
+    core: str
+    path: str
+    line: int
+    calls: list[str]  # that led to it, the innermost first
+
+    def summary(self) -> str:
+        return f"{self.instruction} {self.action} on {self.pipe} of {self.core}"
+
+    def text(self) -> str:
+        calls = (f"\n      called from {call}" for call in self.calls[:_SHOWN_CALLS])
+        return f"{self.summary()} at {self.path}:{self.line}{''.join(calls)}"
+
+
+@dataclass
+class Finding:
+    """With two accesses, `path` and `line` are in the function where their calls part, which is where the fix goes."""
+
+    rule: str
+    severity: str
+    path: str
+    line: int
+    message: str
+    other: str  # the line of the earlier access, in that same function
+    fix: str
+    accesses: list[Access]  # the earlier first
+    memory: str = ""
+    bytes: list[int] | None = None  # the first and the last of one run of them
+
+    def key(self) -> Hashable:
+        lines = frozenset([f"{self.path}:{self.line}", self.other])
+        return self.rule, lines, frozenset(access.pipe for access in self.accesses)
+
+    def line_of_text(self) -> str:
+        last = self.accesses[-1]
+        more = f"; {self.fix}" if self.memory else self.other and f" (the other is at {self.other})"
+        return f"{self.path}:{self.line}: {last.instruction} on {last.core}: {self.message}{more}"
+
+    def text(self) -> str:
+        head = (
+            f"{self.severity}: {self.path}:{self.line}: {self.accesses[-1].instruction}: {self.message} [{self.rule}]"
+        )
+        return "\n  ".join([head, *(access.text() for access in self.accesses), f"fix: {self.fix}"])
+
+
+def read_finding(kind: str, message: str, details: str) -> Finding:
+    """`details` has a line with the rule, and then one for each place, the later first."""
+    (rule, memory, first, last), *places = (line.split("\t")[1:] for line in details.splitlines())
+    stacks = [_stack(place[4:]) for place in reversed(places)]
+    accesses = [
+        Access(place[0], place[1], place[2], place[3], stack[0].path, stack[0].line, list(map(str, stack[1:])))
+        for place, stack in zip(reversed(places), stacks, strict=True)
+    ]
+    earlier, later = _where_calls_part(stacks[0], stacks[-1]) if memory else (stacks[0][0], stacks[-1][0])
+    return Finding(
+        rule,
+        "error" if kind == "fail" else "warning",
+        later.path,
+        later.line,
+        message,
+        str(earlier) if len(places) > 1 else "",
+        _fix(rule, accesses[0], accesses[-1], earlier, later),
+        accesses,
+        memory.replace(" ./", " "),
+        [int(first), int(last)] if memory else None,
+    )
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """One for a pair of lines, errors first."""
+    first: dict[Hashable, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding.key(), finding)
+    return sorted(first.values(), key=lambda finding: finding.severity != "error")
+
+
+def _stack(fields: Sequence[str]) -> list[Line]:
+    """The instruction's own line, then those of its callers. The checkout's files have relative paths."""
+    path, line, *frames = fields
+    found = (calling_line(program, int(offset, 16)) for program, offset in zip(frames[::2], frames[1::2], strict=True))
+    stack = [frame for frame in found if frame and not posixpath.isabs(frame.path)]
+    site = Line(posixpath.normpath(path) if path else "", int(line))
+    if not stack or (site.line and not posixpath.isabs(site.path)):
+        stack[: bool(stack) and stack[0].path == site.path] = [site]
+    return stack
+
+
+def _where_calls_part(one: list[Line], other: list[Line]) -> tuple[Line, Line]:
+    pairs = list(zip(reversed(one), reversed(other), strict=False))
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    return pairs[shared] if shared < len(pairs) else (one[0], other[0])
+
+
+def _fix(rule: str, earlier: Access, later: Access, first: Line, second: Line) -> str:
+    if rule == "pipe-race" and "S" in (earlier.pipe, later.pipe) and later.core.startswith("cube"):
+        rule, pipe = "pipe-barrier", "ALL"  # a cube core has no events with its scalar unit
+    else:
+        pipe = earlier.pipe
+    set_flag = "a cross-core flag" if pipe == "S" else f"CrossCoreSetFlag on PIPE_{pipe}"
+    return RULES[rule].remedy.format(first=first, second=second, pipe=pipe, other=later.pipe, set_flag=set_flag)

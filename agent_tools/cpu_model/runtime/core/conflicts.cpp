@@ -1,0 +1,110 @@
+// Puts a conflict between two accesses into words.
+#include "races.h"
+
+namespace cpu_model {
+namespace {
+
+constexpr int MOST_POSTPONED = 128;
+
+// Conflicts that are none if one of their instructions turns out to poll.
+Conflict postponed[MOST_POSTPONED];
+int postponed_count;
+
+Place place_of(const Access& access)
+{
+    static const char* const verbs[] = {"reads", "adds to", "updates", "updates", "writes back", "writes"};
+    return {access.origin, access.stamp.lane, verbs[int(access.use)]};
+}
+
+const char* rule_of(const Conflict& conflict)
+{
+    if (conflict.earlier.use == Use::WriteBack || conflict.later.use == Use::WriteBack) return "shared-cache-line";
+    switch (conflict.hazard) {
+        case Hazard::SameValue: return "same-value";
+        case Hazard::VectorBarrier: return "vector-barrier";
+        case Hazard::PipeBarrier: return "pipe-barrier";
+        case Hazard::MemoryBarrier: return "reg-barrier";
+        case Hazard::NotWrittenBack: return "cache-not-written-back";
+        case Hazard::StaleCache: return "stale-cache";
+        default:
+            return conflict.earlier.stamp.lane / PIPES == conflict.later.stamp.lane / PIPES ? "pipe-race" : "core-race";
+    }
+}
+
+Finding finding_of(const Conflict& conflict)
+{
+    bool is_error = conflict.hazard == Hazard::VectorBarrier ? !chip.auto_sync : conflict.hazard != Hazard::SameValue;
+    return {rule_of(conflict), is_error, {place_of(conflict.later), place_of(conflict.earlier)}};
+}
+
+// Names the memory, and returns its start.
+const uint8_t* name_memory(const Conflict& conflict, char* name, size_t room)
+{
+    snprintf(name, room, "%s", name_of(conflict.space));
+    for (const Core* owner = chip.cores; owner < chip.cores + chip.count && conflict.space != Space::GM; ++owner) {
+        const uint8_t* start = owner->memory[int(conflict.space)];
+        if (start && uint64_t(conflict.first - start) < uint64_t(capacity(conflict.space))) return start;
+    }
+    const Buffer* buffer = find_buffer(int64_t(conflict.first));
+    if (buffer && buffer->allocated.line)
+        snprintf(name, room, "the GM buffer of %ld bytes from %s:%d", buffer->bytes, buffer->allocated.file,
+                 buffer->allocated.line);
+    else if (buffer) snprintf(name, room, "a GM buffer of %ld bytes", buffer->bytes);
+    return buffer ? buffer->start : nullptr;
+}
+
+void describe(const Conflict& conflict)
+{
+    Finding finding = finding_of(conflict);
+    char memory[320], core[48] = "";
+    finding.memory = memory;
+    finding.first = conflict.first - name_memory(conflict, memory, sizeof memory);
+    finding.last = finding.first + (conflict.end - conflict.first) - 1;
+    const Place &later = finding.places[0], &earlier = finding.places[1];
+    if (later.lane / PIPES != earlier.lane / PIPES) snprintf(core, sizeof core, " of %s", core_of(earlier.lane).name);
+    const char* why = conflict.hazard == Hazard::NotWrittenBack ? "but only into that core's cache"
+                      : conflict.hazard == Hazard::SameValue    ? "in no fixed order, but the values do not change"
+                      : conflict.hazard == Hazard::StaleCache   ? "after this core's cache took its copy"
+                                                                : "and nothing orders the two";
+    report_finding(finding, "%s bytes %ld..%ld of %s on %s, which %s %s on %s%s, %s", later.verb, finding.first,
+                   finding.last, memory, PIPE_NAMES[later.lane % PIPES], earlier.origin->call.instruction, earlier.verb,
+                   PIPE_NAMES[earlier.lane % PIPES], core, why);
+}
+
+// Which of two cores runs first is chance. A read that found nothing written was meant to come second.
+bool reads_too_early(const Conflict& conflict)
+{
+    if (conflict.earlier.stamp.lane / PIPES == conflict.later.stamp.lane / PIPES) return false;
+    for (History at = conflict.history; at; at = latest(at).earlier)
+        if (latest(at).use != Use::Read) return false;
+    return true;
+}
+
+} // namespace
+
+void report_conflict(const Conflict& found)
+{
+    Conflict conflict = found;
+    if (reads_too_early(found)) conflict.earlier = found.later, conflict.later = found.earlier;
+    if (is_known(finding_of(conflict))) return;
+    bool may_be_signal = found.earlier.maybe_flag && found.later.maybe_flag && found.hazard == Hazard::Race &&
+                         found.earlier.stamp.lane / PIPES != found.later.stamp.lane / PIPES;
+    for (int i = 0; i < postponed_count && may_be_signal; ++i)
+        if (postponed[i].earlier.origin == conflict.earlier.origin &&
+            postponed[i].later.origin == conflict.later.origin)
+            return;
+    conflict.end = conflict.first + 1;
+    while (conflict.end < found.end && history_at(conflict.end) == found.history) ++conflict.end;
+    if (may_be_signal && postponed_count < MOST_POSTPONED) postponed[postponed_count++] = conflict;
+    else describe(conflict);
+}
+
+void report_postponed_conflicts()
+{
+    for (int i = 0; i < postponed_count; ++i)
+        if (!postponed[i].earlier.origin->polls && !postponed[i].later.origin->polls) describe(postponed[i]);
+}
+
+void forget_postponed_conflicts() { postponed_count = 0; }
+
+} // namespace cpu_model

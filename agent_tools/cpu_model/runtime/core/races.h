@@ -1,0 +1,41 @@
+// The race checker, which watches the accesses of each instruction record.
+#pragma once
+
+#include "shadow.h"
+
+namespace cpu_model {
+
+void watch_access(Space space, const uint8_t* memory, int64_t bytes, Use use, bool changes_nothing);
+void finish_watching(); // at the end of an instruction
+void forget_accesses(); // at the end of a launch, which orders everything
+
+enum class Hazard : uint8_t {
+    None,
+    Race,
+    SameValue,
+    VectorBarrier,
+    PipeBarrier,
+    MemoryBarrier,
+    NotWrittenBack,
+    StaleCache
+};
+
+struct Conflict {
+    Hazard hazard;
+    Access earlier, later;
+    Space space;
+    const uint8_t *first, *end; // the later access goes on to `end`
+    History history;
+};
+void report_conflict(const Conflict& conflict);
+void report_postponed_conflicts();
+void forget_postponed_conflicts();
+
+// Cores may also signal through GM: one writes a few bytes, and another reads them again and again.
+constexpr int64_t LARGEST_POLL = 4096, LARGEST_SIGNAL = 256;
+void note_read(const uint8_t* memory);
+void release_through(const uint8_t* memory, int64_t bytes);
+void acquire_through(const uint8_t* byte);
+void forget_releases();
+
+} // namespace cpu_model

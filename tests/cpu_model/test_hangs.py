@@ -1,0 +1,78 @@
+"""Waits that never end, and signals that are not used as the chip wants."""
+
+import pytest
+
+from tests.cpu_model.machine import ALL, FIX, MTE1, MTE2, MTE3, M, S, V, event, run
+
+
+def mmad(unit_flag, columns=160):
+    return ("c0", "mmad", 0, columns, unit_flag)
+
+
+def drain(unit_flag, fractals=10, to=0):
+    return [("c0", "fixpipe", to + 1024 * index, 1024 * index, unit_flag) for index in range(fractals)]
+
+
+SET, WAIT = ("c", "set_flag", 2, FIX, 1), ("v", "wait_flag", 2, S, 1)
+BACK = [("v", "set_flag", 2, MTE3, 2), ("c", "wait_flag", 2, S, 2)]
+
+# The steps, the line that is blamed, and the message.
+BROKEN = {
+    "no set": ([("v0", "wait_event", MTE2, V, 1), ("v0", "barrier", ALL)], 1, "MTE2_V 1, which no SetFlag has set"),
+    "waits in a ring": (
+        [("v0", "wait_event", MTE2, V, 0), *event("v0", V, MTE2), ("v0", "set_event", MTE2, V, 0)],
+        1,
+        "stands behind a wait that depends on this one",
+    ),
+    "no wait": ([("c0", "set_event", M, MTE1, 2)], 1, "event M_MTE1 2 is still set"),
+    "two sets": ([("v0", "set_event", V, MTE2, 0)] * 2 + [("v0", "wait_event", V, MTE2, 0)] * 2, 2, "V_MTE2 0 again"),
+    "no flag": ([WAIT], 1, "waits for flag 1, which nothing will signal (4 of 6 cores wait"),
+    "one vector core": ([("v0", "set_flag", 2, V, 0), ("c0", "wait_flag", 2, S, 0)], 2, "waits for flag 0"),
+    "a flag left set": ([SET, SET, WAIT], 2, "flag 1 is still set in vector core 0"),
+    "a flag that not all set": ([("v0", "set_flag", 0, V, 3)], 1, "not all the cores"),
+    "sixteen sets": ([SET, WAIT] * 16, 31, "16th time"),
+    "an answer too early": ([*BACK, *[SET, WAIT] * 16], 33, "16th time"),
+    "a flag on all pipes": ([("c", "set_flag", 2, ALL, 0)], 1, "cannot set a flag of mode 2 on PIPE_ALL"),
+    "no last Mmad": ([mmad(2), *drain(3)], 2, "which no Mmad will set"),
+    "no unit flag in Mmad": ([mmad(0), *drain(3)], 2, "which no Mmad will set"),
+    "two last Mmads": ([mmad(3), mmad(3), *drain(3, 9)], 2, "no Fixpipe will clear"),
+    "a Fixpipe that keeps L0C": ([mmad(3), *drain(2)], 1, "unit flag of L0C is still set"),
+    "a Fixpipe without the unit flag": ([mmad(3), *drain(0, 1)], 2, "nothing orders the two"),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_protocol_fails_at_its_line(name):
+    steps, line, message = BROKEN[name]
+    trouble = run(steps).trouble
+    assert trouble.startswith(f"steps:{line}: ")
+    assert message in trouble
+    assert run(steps, order=3).trouble
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [*[SET, WAIT] * 15, *BACK] * 3,
+        [mmad(2), mmad(3), *drain(3), mmad(3, 16), *drain(2, 1, 11264), *drain(3, 1, 12288)],
+        [("c0", "wait_event", M, FIX, 0), *drain(0), mmad(0), ("c0", "set_event", M, FIX, 0)],
+    ],
+)
+@pytest.mark.parametrize("order", [0, 1, 2])
+def test_a_sound_protocol_passes(steps, order):
+    assert run(steps, order=order)[:2] == ([], "")
+
+
+def test_sync_all_needs_all_blocks_on_the_chip_at_once():
+    assert not run([("*", "sync_all", 0)], blocks=24).trouble
+    assert "only 24 at a time" in run([("*", "sync_all", 0)], blocks=25).trouble
+
+
+def test_3510_has_no_scalar_barrier():
+    assert "no barrier for PIPE_S" in run([("v0", "barrier", S)], "3510").trouble
+
+
+def test_a_reg_instruction_cannot_be_kept_for_later():
+    steps = [("v0", "wait_event", MTE2, V, 0), ("v0", "load_reg", 0, 0)]
+    assert "no SetFlag has set" in run(steps, "3510").trouble
+    assert "the CPU model lacks" in run([*steps, ("v0", "set_event", MTE2, V, 0)], "3510").trouble
