@@ -35,6 +35,12 @@ RULES = {
         "On architecture 2201 the compiler adds this barrier, unless the build has --cce-auto-sync=off.",
         "add PipeBarrier<PIPE_V> after {first}, before {second}",
     ),
+    "unit-flag-order": Rule(
+        "warning",
+        "Only the unit flag orders two Fixpipes to the same bytes",
+        "The first has read all of L0C before the second starts. The manual does not say that its writes have ended.",
+        "add PipeBarrier<PIPE_FIX> after {first}, before {second}",
+    ),
     "reg-barrier": Rule(
         "error",
         "A load or store in a Reg function can overtake an earlier store",

@@ -54,6 +54,11 @@ def test_a_broken_protocol_fails_at_its_line(name):
     "steps",
     [
         [*[SET, WAIT] * 15, *BACK] * 3,
+        # A single buffer: the second set stands behind a wait for the first one's reader.
+        [
+            *[("v0", "set_event", MTE2, V, 0), ("v0", "wait_event", V, MTE2, 0), ("v0", "set_event", MTE2, V, 0)],
+            *[("v0", "wait_event", MTE2, V, 0), ("v0", "set_event", V, MTE2, 0), ("v0", "wait_event", MTE2, V, 0)],
+        ],
         [mmad(2), mmad(3), *drain(3), mmad(3, 16), *drain(2, 1, 11264), *drain(3, 1, 12288)],
         [("c0", "wait_event", M, FIX, 0), *drain(0), mmad(0), ("c0", "set_event", M, FIX, 0)],
     ],
@@ -61,6 +66,13 @@ def test_a_broken_protocol_fails_at_its_line(name):
 @pytest.mark.parametrize("order", [0, 1, 2])
 def test_a_sound_protocol_passes(steps, order):
     assert run(steps, order=order)[:2] == ([], "")
+
+
+def test_a_store_and_an_atomic_add_with_only_the_unit_flag_between_them_are_a_warning():
+    store, add = drain(3, 1), [("c0", "atomic", 1), *drain(3, 1), ("c0", "atomic", 0)]
+    ran = run([mmad(3, 16), *store, mmad(3, 16), *add])
+    assert (ran.rules(), ran.trouble) == (["unit-flag-order"], "")
+    assert run([mmad(3, 16), *drain(2, 1), *add]).rules() == ["pipe-barrier"]
 
 
 def test_sync_all_needs_all_blocks_on_the_chip_at_once():

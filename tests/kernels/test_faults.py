@@ -53,7 +53,7 @@ FAULTS = {
         f"nothing will signal .* vector core 0 waits for flag 3.*{line_of('CrossCoreWaitFlag(3')}",
     ),
     "a tile too big for L1": (
-        "<64 * 1024>",
+        "<96 * 1024>",
         "<513 * 1024>",
         f"{line_of('pipe.InitBuffer')}: InitBuffer on cube core 0: asks for 525312 bytes of L1, which holds 524288",
     ),
@@ -71,7 +71,7 @@ FAULTS = {
     "a wild pointer": ("Muls(ub, ub, 2, p.n);", "*(volatile int*)8 = 0;", "on vector core 0: .* invalid address 0x8"),
     "a failed assertion": ("Muls(ub, ub, 2, p.n);", "assert(row < 0);", f"{line_of('Muls')}: assert .* row < 0"),
     "a static assertion": (
-        "<64 * 1024>",
+        "<96 * 1024>",
         "<64>",
         f"^{line_of('static_assert')}: does not compile: the tile is empty .*instantiated from {SOURCE}:25",
     ),

@@ -34,8 +34,10 @@ def test_files_with_a_byte_order_mark_and_crlf_give_the_same_result(checkout):
 
 
 def test_all_runs_each_example_on_the_architecture_that_cmake_lists_it_for(toy):
-    toy.write(small_example("out.SetValue(0, __NPU_ARCH__);", "3510", "cube"))
-    toy.write(small_example("out.SetValue(0, 1);", "2", "cube", name="10_wrong") | {"examples/02_empty/notes.md": ""})
+    toy.write(small_example("out.SetValue(0, __NPU_ARCH__);", "3510", "cube", blocks=1))
+    toy.write(
+        small_example("out.SetValue(0, 1);", "2", "cube", 1, name="10_wrong") | {"examples/02_empty/notes.md": ""}
+    )
     run = toy.run("run", "--all", "--json")
     found = [(result["name"], result["arch"], result["verdict"]) for result in run.json["results"]]
     assert found == [("00_matmul", "2201", "pass"), ("01_other", "3510", "pass"), ("10_wrong", "2201", "fail")]

@@ -94,7 +94,7 @@ int main(int argc, char** argv)
     for (int i = 0; i < k * n; ++i) b[i] = rand() % 9 - 4;
     Problem problem{m, n, k, Device(a, m * k), Device(b, k * n), Device<float>(0, m * n), Device<float>(0, m * n)};
     // A launch in a comment is left alone: Matmul<<<1, nullptr, nullptr>>>(
-    Matmul<64 * 1024>
+    Matmul<96 * 1024>
         <<<3, nullptr, nullptr>>>(problem);
     aclrtMemcpy(c, 4 * m * n, problem.c, 4 * m * n, ACL_MEMCPY_DEVICE_TO_HOST);
     for (int i = 0; i < m * n; ++i) {

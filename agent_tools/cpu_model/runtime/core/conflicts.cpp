@@ -16,25 +16,37 @@ Place place_of(const Access& access)
     return {access.origin, access.stamp.lane, verbs[int(access.use)]};
 }
 
-const char* rule_of(const Conflict& conflict)
+bool on_one_core(const Conflict& conflict)
 {
-    if (conflict.earlier.use == Use::WriteBack || conflict.later.use == Use::WriteBack) return "shared-cache-line";
+    return conflict.earlier.stamp.lane / PIPES == conflict.later.stamp.lane / PIPES;
+}
+
+struct Wording {
+    const char *rule, *why;
+    bool is_error;
+};
+
+Wording wording_of(const Conflict& conflict)
+{
+    const char* unordered = "and nothing orders the two";
+    if (conflict.earlier.use == Use::WriteBack || conflict.later.use == Use::WriteBack)
+        return {"shared-cache-line", "and a cache line is written back whole", true};
     switch (conflict.hazard) {
-        case Hazard::SameValue: return "same-value";
-        case Hazard::VectorBarrier: return "vector-barrier";
-        case Hazard::PipeBarrier: return "pipe-barrier";
-        case Hazard::MemoryBarrier: return "reg-barrier";
-        case Hazard::NotWrittenBack: return "cache-not-written-back";
-        case Hazard::StaleCache: return "stale-cache";
-        default:
-            return conflict.earlier.stamp.lane / PIPES == conflict.later.stamp.lane / PIPES ? "pipe-race" : "core-race";
+        case Hazard::SameValue: return {"same-value", "in no fixed order, but the values do not change", false};
+        case Hazard::VectorBarrier: return {"vector-barrier", "with no barrier between them", !chip.auto_sync};
+        case Hazard::PipeBarrier: return {"pipe-barrier", "with no barrier between them", true};
+        case Hazard::OnlyUnitFlag: return {"unit-flag-order", "with only the unit flag of L0C between them", false};
+        case Hazard::MemoryBarrier: return {"reg-barrier", unordered, true};
+        case Hazard::NotWrittenBack: return {"cache-not-written-back", "but only into that core's cache", true};
+        case Hazard::StaleCache: return {"stale-cache", "after this core's cache took its copy", true};
+        default: return {on_one_core(conflict) ? "pipe-race" : "core-race", unordered, true};
     }
 }
 
 Finding finding_of(const Conflict& conflict)
 {
-    bool is_error = conflict.hazard == Hazard::VectorBarrier ? !chip.auto_sync : conflict.hazard != Hazard::SameValue;
-    return {rule_of(conflict), is_error, {place_of(conflict.later), place_of(conflict.earlier)}};
+    Wording wording = wording_of(conflict);
+    return {wording.rule, wording.is_error, {place_of(conflict.later), place_of(conflict.earlier)}};
 }
 
 // Names the memory, and returns its start.
@@ -61,20 +73,16 @@ void describe(const Conflict& conflict)
     finding.first = conflict.first - name_memory(conflict, memory, sizeof memory);
     finding.last = finding.first + (conflict.end - conflict.first) - 1;
     const Place &later = finding.places[0], &earlier = finding.places[1];
-    if (later.lane / PIPES != earlier.lane / PIPES) snprintf(core, sizeof core, " of %s", core_of(earlier.lane).name);
-    const char* why = conflict.hazard == Hazard::NotWrittenBack ? "but only into that core's cache"
-                      : conflict.hazard == Hazard::SameValue    ? "in no fixed order, but the values do not change"
-                      : conflict.hazard == Hazard::StaleCache   ? "after this core's cache took its copy"
-                                                                : "and nothing orders the two";
+    if (!on_one_core(conflict)) snprintf(core, sizeof core, " of %s", core_of(earlier.lane).name);
     report_finding(finding, "%s bytes %ld..%ld of %s on %s, which %s %s on %s%s, %s", later.verb, finding.first,
                    finding.last, memory, PIPE_NAMES[later.lane % PIPES], earlier.origin->call.instruction, earlier.verb,
-                   PIPE_NAMES[earlier.lane % PIPES], core, why);
+                   PIPE_NAMES[earlier.lane % PIPES], core, wording_of(conflict).why);
 }
 
 // Which of two cores runs first is chance. A read that found nothing written was meant to come second.
 bool reads_too_early(const Conflict& conflict)
 {
-    if (conflict.earlier.stamp.lane / PIPES == conflict.later.stamp.lane / PIPES) return false;
+    if (on_one_core(conflict)) return false;
     for (History at = conflict.history; at; at = latest(at).earlier)
         if (latest(at).use != Use::Read) return false;
     return true;
@@ -87,8 +95,8 @@ void report_conflict(const Conflict& found)
     Conflict conflict = found;
     if (reads_too_early(found)) conflict.earlier = found.later, conflict.later = found.earlier;
     if (is_known(finding_of(conflict))) return;
-    bool may_be_signal = found.earlier.maybe_flag && found.later.maybe_flag && found.hazard == Hazard::Race &&
-                         found.earlier.stamp.lane / PIPES != found.later.stamp.lane / PIPES;
+    bool may_be_signal =
+        found.earlier.maybe_flag && found.later.maybe_flag && found.hazard == Hazard::Race && !on_one_core(found);
     for (int i = 0; i < postponed_count && may_be_signal; ++i)
         if (postponed[i].earlier.origin == conflict.earlier.origin &&
             postponed[i].later.origin == conflict.later.origin)

@@ -66,6 +66,7 @@ void take_signal(const Record& wait)
         pipe.known.join(channel.first->clock);
     if (wait.kind == Kind::FlagWait)
         static_cast<Counter&>(channel).takers[channel.taken % FLAG_LIMIT] = running_stamp();
+    channel.last_taker = running_stamp();
     channel.drop_first();
 }
 

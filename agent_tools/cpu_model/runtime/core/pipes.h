@@ -36,6 +36,7 @@ struct Signal {
 struct Channel {
     Signal *first, *last;
     uint32_t sets_issued, waits_issued, sent, taken;
+    Stamp last_taker;
 
     void send(const Clock& clock, const Place& sender);
     void drop_first();
@@ -75,6 +76,8 @@ struct UnitFlags {
     uint64_t set[4];
     Clock changed[L0C_FRACTALS];
     Place setter;
+    uint32_t cleared[L0C_FRACTALS]; // the time of the Fixpipe that did it
+    uint32_t drained;               // the latest of those that a later Fixpipe has had to wait for
 };
 
 // Scalar accesses to GM go through a cache of the core.

@@ -48,6 +48,9 @@ Hazard hazard_in_pipe(const Access& earlier)
             return overtakes_in_function(earlier) ? Hazard::MemoryBarrier : Hazard::None;
         case PIPE_M: return earlier.slow_mmad ? Hazard::None : Hazard::PipeBarrier;
         case PIPE_MTE1: return Hazard::None;
+        case PIPE_FIX:
+            if (pipes().unit_flags && earlier.stamp.time <= pipes().unit_flags->drained) return Hazard::OnlyUnitFlag;
+            [[fallthrough]];
         default: return Hazard::PipeBarrier;
     }
 }

@@ -15,6 +15,7 @@ enum class Hazard : uint8_t {
     SameValue,
     VectorBarrier,
     PipeBarrier,
+    OnlyUnitFlag,
     MemoryBarrier,
     NotWrittenBack,
     StaleCache

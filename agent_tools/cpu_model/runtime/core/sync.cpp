@@ -18,6 +18,18 @@ void signal_after(int pipe, Channel& channel)
     submit_order(pipe, [pipe, channel = &channel] { channel->send(released(pipe), running_place("sets")); });
 }
 
+// Two sets with no wait between them in the program are sound if the second stands behind a wait of its own pipe,
+// which lets the first be taken.
+void check_second_set(int from, int to, int id, const Origin* earlier)
+{
+    const Channel& event = pipes().events[from][to][id];
+    if (!event.first && pipes().of[from].known.covers(event.last_taker, pipes().block)) return;
+    Place here = running_place("sets");
+    report_finding({"event-set-twice", true, {here, {earlier, here.lane, "sets"}}},
+                   "sets event %s_%s %d again, with no WaitFlag since the last SetFlag; an event is one bit",
+                   PIPE_NAMES[from], PIPE_NAMES[to], id);
+}
+
 } // namespace
 
 int units_with(int pipe)
@@ -31,12 +43,8 @@ void sync::set_event(const Call& call, int from, int to, int id)
     id = event_id(id);
     Channel& event = pipes().events[from][to][id];
     const Origin*& last_set = pipes().last_sets[from][to][id];
-    if (event.sets_issued > event.waits_issued) {
-        uint32_t lane = lane_of(core(), from);
-        report_finding({"event-set-twice", true, {{pipes().issuing, lane, "sets"}, {last_set, lane, "sets"}}},
-                       "sets event %s_%s %d again, with no WaitFlag since the last SetFlag; an event is one bit",
-                       PIPE_NAMES[from], PIPE_NAMES[to], id);
-    }
+    if (event.sets_issued > event.waits_issued)
+        submit_order(from, [=, earlier = last_set] { check_second_set(from, to, id, earlier); });
     last_set = pipes().issuing;
     signal_after(from, event);
 }

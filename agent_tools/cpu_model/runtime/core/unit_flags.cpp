@@ -34,8 +34,13 @@ void pass_unit_flags(const Record& record)
     UnitFlags& flags = unit_flags();
     Clock& known = pipes().of[record.pipe].known;
     auto guarded = [&](int at) { return record.work->guarded[at / 64] >> at % 64 & 1; };
-    for (int at = 0; at < L0C_FRACTALS; ++at)
-        if (guarded(at)) known.join(flags.changed[at]);
+    for (int at = 0; at < L0C_FRACTALS; ++at) {
+        if (!guarded(at)) continue;
+        known.join(flags.changed[at]);
+        if (record.pipe == PIPE_M) continue;
+        if (flags.drained < flags.cleared[at]) flags.drained = flags.cleared[at];
+        if (record.work->unit_flag == 3) flags.cleared[at] = running_stamp().time;
+    }
     if (record.work->unit_flag != 3) return;
     // A Fixpipe frees L0C when it has read it, which is before its own writes have landed.
     Clock told = record.pipe == PIPE_M ? released(PIPE_M) : known;
