@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpp.templates.aliases import substitute
 from agent_tools.tile import layouts
-from agent_tools.tile.components import TAG_OF_ARCH
+from agent_tools.tile.components import TAG_OF_ARCH, Component
 from agent_tools.tile.elements import per_block
 from agent_tools.tile.layouts import FRACTAL_ROWS, IMAGE_WIDTH, Axis, Fixed, Pair
 from agent_tools.tile.scenes import SCALES_AT, UNIT_FLAG, Operand, Scene
@@ -61,7 +61,7 @@ def tensors_of(scene: Scene) -> list[Tensor]:
     tensors = []
     for role, operand, element in roles:
         if variant.component.is_tla:
-            tensors.append(Tensor(role, operand, element, operand.address, *_tla_layout(operand)))
+            tensors.append(Tensor(role, operand, element, operand.address, *_tla_layout(operand, variant.component)))
         else:
             address = operand.address + operand.layout.offset(operand.start) * BITS[operand.element] // 8
             tensors.append(Tensor(role, operand, element, address, _plain_layout(operand), None))
@@ -175,7 +175,7 @@ def _plain_layout(operand: Operand) -> Code:
     return made(name, "uuuuuullll", rows, columns, *shape, down.step, down.stride, across.step, across.stride)
 
 
-def _tla_layout(operand: Operand) -> tuple[Code, Code]:
+def _tla_layout(operand: Operand, component: Component) -> tuple[Code, Code]:
     """A tile's layout and coordinate, as GetTile gives them."""
     kind, axes, _ = operand.layout
     origin: tuple[int, ...] = operand.described
@@ -207,6 +207,7 @@ def _tla_layout(operand: Operand) -> tuple[Code, Code]:
         assert isinstance(value, list | tuple)
         return f"tla::{maker}({', '.join(nested(maker, mark, part) for part in value)})"
 
-    parts = nested("MakeShape", U32, shape), nested("MakeStride", I64, stride), nested("MakeShape", U32, origin)
+    parts = [nested("MakeShape", U32, shape), nested("MakeStride", I64, stride)]
+    parts += [nested("MakeShape", U32, origin)] if component.has_origin_shape else []
     layout = Code(f"tla::MakeLayout({', '.join(parts)})", tuple(numbers))
     return layout, Code(f"tla::MakeCoord({', '.join(U32 for _ in start)})", start)

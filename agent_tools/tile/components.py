@@ -53,6 +53,7 @@ class Component:
     name: str = ""
     # The components whose operators do the work: this one, or those that it inherits from.
     workers: list[Component] = field(default_factory=list, repr=False)
+    has_origin_shape: bool = True  # a TLA layout of older CATLASS has only a shape and strides
 
     @property
     def declaration(self) -> Declaration:
@@ -115,7 +116,9 @@ def find_components(table: SymbolTable, read: Callable[[str], Source]) -> list[C
             components.append(Component(symbol, workers[0].src, workers[0].dst, read, workers=workers))
     components.sort(key=lambda component: (component.path, component.symbol.line))
     seen: Counter[str] = Counter()
+    has_origin_shape = any(len(maker.declaration.inputs) == 3 for maker in table.named("tla::MakeLayout"))
     for component in components:
+        component.has_origin_shape = has_origin_shape
         name = _name(component)
         seen[name] += 1
         component.name = name if seen[name] == 1 else f"{name}.{seen[name]}"

@@ -45,6 +45,11 @@ def build_what_can_be(
     return {item: error for half in halves for item, error in build_what_can_be(half, header_of, build).items()}
 
 
+def is_in_our_call(detail: str) -> bool:
+    """Such an error means that we do not know how this version of the library is called."""
+    return detail.startswith(f"{_CALLS}:")
+
+
 def without_origin(detail: str) -> str:
     """The generated call is no place for a user to look."""
-    return re.sub(rf" \(instantiated from {_CALLS}:\d+\)|^{_CALLS}:\d+: ", "", detail)
+    return re.sub(rf" \(instantiated from {_CALLS}:\d+\)", "", re.sub(rf"^{_CALLS}:\d+:", "our call of it", detail))

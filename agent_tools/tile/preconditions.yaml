@@ -57,6 +57,23 @@
   when: {route: GM-L1, src: [zN, nZ], arch: "3510", api: plain}
   reason: They take their extent from the layout's count of fractals, so a tile starts at a fractal's first line.
 
+- family: TLA without originShape
+  when: {api: tla, origin_shape: false}
+  exact_shape: true
+  reason: In older CATLASS a layout has only shape(), so that is the tile's extent.
+
+- family: UB copies of TLA without originShape
+  when: {route: [GM-UB, UB-GM], api: tla, origin_shape: false}
+  src: {sees: tile}
+  dst: {sees: tile}
+  reason: Its kernels cut both tensors to the tile first.
+
+- family: fractals from GM, TLA without originShape
+  when: {route: GM-L1, src: [zN, nZ], api: tla, origin_shape: false}
+  src: {start: [16, block]}
+  dst: {start: [16, block]}
+  reason: Their shape() counts whole fractals, so a tile starts at a fractal's first line.
+
 - family: transposing loads
   when: {route: [L1-L0A, L1-L0B], transposes: true}
   src: {size: [square, square], start: [square, square]}

@@ -11,7 +11,7 @@ from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import oracle, pictures, shapes
 from agent_tools.tile.branches import Branch
 from agent_tools.tile.driver import Driver
-from agent_tools.tile.isolation import without_origin
+from agent_tools.tile.isolation import is_in_our_call, without_origin
 from agent_tools.tile.scenes import Scene, scene_of
 from agent_tools.tile.shapes import Shape
 from agent_tools.tile.traces import Trace
@@ -47,8 +47,8 @@ def try_variants(driver: Driver, variants: list[Variant]) -> Trial:
         # A four-bit type that the copy does not name is tried on trust, and the library is free to reject it.
         on_trust = BITS[variant.elements[0]] == 4 and variant.elements[0] not in variant.worker.text
         if (failure := driver.unbuilt.get(variant)) and not on_trust:
-            detail = without_origin(failure.detail)
-            (trial.failures if failure.verdict == "fail" else trial.unmodelled).append(detail)
+            is_theirs = failure.verdict == "fail" and not is_in_our_call(failure.detail)
+            (trial.failures if is_theirs else trial.unmodelled).append(without_origin(failure.detail))
     variants = [variant for variant in variants if variant not in driver.unbuilt]
     trial.branches = {driver.branches[mark] for variant in variants for mark in _marks(driver, variant)}
     _run(driver, trial, ((variant, shapes.planned(variant)) for variant in variants))

@@ -70,6 +70,7 @@ class Variant:
             "arch": self.arch,
             "route": self.component.route,
             "api": "tla" if self.component.is_tla else "plain",
+            "origin_shape": self.component.has_origin_shape,
             "src": self.kinds[0],
             "dst": self.kinds[1],
             "takes": set(self.roles),

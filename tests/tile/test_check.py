@@ -161,3 +161,14 @@ def test_another_kind_of_repository_is_told_so(checkout):
 
     assert run.status == 2
     assert "run this in a CATLASS checkout" in run.err
+
+
+def test_tla_without_an_origin_shape_is_called_without_one(library):
+    library.edit("include/tla/tensor.hpp", ", Two origin) { return {shape, origin,", ") { return {shape, shape,")
+    assert verdicts(library, UB_COPY) == {UB_COPY: "pass"}
+
+
+def test_a_library_that_we_do_not_know_how_to_call_is_no_failure(library):
+    library.edit("include/tla/tensor.hpp", "MakeCoord", "MakePlace")
+    result = only_result(library, UB_COPY)
+    assert (result["verdict"], "MakeCoord" in result["detail"]) == ("not-modelled", True)
