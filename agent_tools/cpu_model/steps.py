@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from agent_tools.project.model import Example
 from agent_tools.workspace.tree import Tree
@@ -15,6 +15,7 @@ _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 _OPTION = re.compile(r"-D(\w+)(?::\w+)?=(.*)")
 _OPERATORS = re.compile(r"[;&|<>]+")
+_TOOLS = re.compile(r"ms(?:prof|opprof|sanitizer)")  # they run the program that follows
 _VERIFIES = re.compile(r"verif|check|compar")
 _USUAL_SCRIPT = re.compile(r"scripts/(gen_data|verify_result)\.py")
 _USUAL_RESULTS = ("output/output.bin", "output/golden.bin")
@@ -146,5 +147,7 @@ def _commands(block: str) -> Iterator[Command]:
         while words:
             command = tuple(takewhile(lambda word: not _OPERATORS.fullmatch(word), words))
             words = words[len(command) + 1 :]
+            if command and _TOOLS.fullmatch(command[0]):
+                command = tuple(dropwhile(lambda word: not word.startswith("./"), command))
             if command:
                 yield command

@@ -1,0 +1,135 @@
+import pytest
+
+from tests.checkout import Checkout
+from tests.kernels.small_devkit import EXAMPLE, FOLDER, HEADERS, KERNEL, MAIN, README, SOURCE, VERIFY
+
+
+@pytest.fixture(scope="module")
+def devkit(tmp_path_factory):
+    """One for all tests, so that its headers are compiled once."""
+    checkout = Checkout(tmp_path_factory.mktemp("工具 包") / "asc")
+    checkout.commit(HEADERS)
+    return checkout
+
+
+@pytest.fixture
+def run(checkout, devkit):
+    def run(*words, kernel=KERNEL, main=MAIN, files=None):
+        checkout.write(EXAMPLE | {SOURCE: main.replace(KERNEL, kernel)} | (files or {}))
+        return checkout.run("run", FOLDER, "--json", "--headers", str(devkit.root), *words).json["results"][0]
+
+    return run
+
+
+def test_an_example_in_the_headers_own_checkout_passes_by_its_readme(devkit):
+    devkit.commit(EXAMPLE)
+    result = devkit.run("run", "scale")
+    assert (result.status, result.out.split()[:2]) == (0, ["pass", "scale"])
+    assert "compared by scripts/verify_result.py" in result.out
+    assert devkit.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_zig_builds_it_too(run, monkeypatch):
+    monkeypatch.setenv("CANN_SKILLS_CXX", "zig")
+    assert run()["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("variable", ["CANN_SKILLS_HEADERS", "ASCEND_HOME_PATH"])
+def test_the_environment_can_name_the_headers(checkout, devkit, monkeypatch, variable):
+    checkout.write(EXAMPLE)
+    result = checkout.run("run", FOLDER, "--json").json["results"][0]
+    assert (result["verdict"], "asc-devkit and pass its folder as --headers" in result["detail"]) == ("not-modelled", True)
+    monkeypatch.setenv(variable, str(devkit.root.parent))
+    assert checkout.run("run", FOLDER).status == 0
+
+
+def test_a_folder_without_headers_is_bad_input(checkout):
+    checkout.write(EXAMPLE)
+    result = checkout.run("run", FOLDER, "--headers", "examples", "--json")
+    assert (result.status, "has no include/kernel_operator.h" in result.json["error"]) == (2, True)
+
+
+def test_all_runs_each_scenario_with_its_own_data(run):
+    assert run("--all")["detail"].endswith("3 scenarios")
+    result = run("--all", kernel=f"if (SCENARIO_NUM != 3) {KERNEL}")
+    assert (result["verdict"], result["detail"].startswith("-D SCENARIO_NUM=3: wrong numbers")) == ("fail", True)
+    assert run("-D", "SCENARIO_NUM=1", kernel=f"if (SCENARIO_NUM != 3) {KERNEL}")["verdict"] == "pass"
+
+
+def test_a_verify_script_that_exits_0_on_a_mismatch_still_fails_the_run(run):
+    result = run(kernel=KERNEL.replace("+ 1", "+ 2"))
+    assert (result["verdict"], result["detail"]) == ("fail", "wrong numbers ([ERROR] result error)")
+
+
+@pytest.mark.parametrize("files", [{VERIFY: "print('test pass!')"}, {f"{FOLDER}/README.md": README.replace("verify", "x")}])
+def test_what_compared_nothing_is_no_pass(run, files):
+    result = run(files=files)
+    assert (result["verdict"], "says the same when no kernel runs" in result["detail"]) == ("untried", True)
+
+
+COMPARES = MAIN.replace(
+    '    fwrite(values, 4, 128, fopen("z.bin", "wb"));',
+    "    int bad = 0;\n    for (int i = 0; i < 128; ++i) bad += fabs(values[i] - golden[i]) > 0.01;\n"
+    '    puts(bad ? "test failed!" : "test pass!");',
+)
+
+
+def test_a_program_may_compare_by_itself_but_not_accept_nan(run):
+    files = {f"{FOLDER}/README.md": README.replace("verify", "x")}
+    assert run(main=COMPARES, files=files)["verdict"] == "pass"
+    result = run(main=COMPARES, files=files, kernel=KERNEL.replace("SCENARIO_NUM + 1", "NAN"))
+    assert (result["verdict"], "NaN" in result["detail"]) == ("fail", True)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "lacks"),
+    [
+        ("AscendC::Unheard();", "the builtin a_builtin_of_next_year"),
+        ("vadd(x, x, x, 0);", "the form of the builtin vadd with 4 arguments"),
+        ("x[threadIdx.x] = 0;", "SIMT"),
+        ("aclnnAddCustom(x);", "aclnn"),
+    ],
+)
+def test_what_the_model_lacks_is_named(run, kernel, lacks):
+    result = run(kernel=kernel)
+    assert (result["verdict"], result["detail"].endswith(f"the CPU model lacks {lacks}")) == ("not-modelled", True)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "message"),
+    [
+        ("AscendC::Scael(z, x, 1.f);", "does not compile"),
+        ("AscendC::Scale(z + 100, x, 1.f);", "writes bytes 400..655 of a GM buffer of 512 bytes"),
+        ("z[200] = 0;", "writes bytes 800..803 of a GM buffer"),
+        ("*(__ubuf__ int*)(1 << 20) = 0;", "of UB, which holds"),
+        ("trap();", "the kernel stopped itself"),
+    ],
+)
+def test_a_fault_is_at_the_users_line(run, kernel, message):
+    result = run(kernel=kernel)
+    assert (result["verdict"], message in result["detail"]) == ("fail", True), result["detail"]
+    assert result["detail"].startswith(f"{SOURCE}:5: ")
+
+
+def test_a_macro_before_the_header_reaches_it(run):
+    assert run(main=f"#define GAIN 2\n{MAIN}")["verdict"] == "fail"
+
+
+def test_cores_have_their_own_variables_and_arrays_and_print_with_their_number(run):
+    kernel = """__ubuf__ int first[8];
+    __ubuf__ half second[8];
+    first[0] = AscendC::turns += get_block_idx(), second[0] = 1.5;
+    dcci(x, SINGLE_CACHE_LINE);
+    printf("%d %d %.2f %s\\n", AscendC::turns, int(first[0]), half(second[0]), "x");"""
+    assert "[0] 5 5 1.50 x\n[1] 6 6 1.50 x\n" in run(kernel=kernel)["runs"][0]["output"]
+
+
+def test_a_kernel_that_declares_no_cores_gets_those_that_its_instructions_need(run):
+    kernel = f"""#ifdef __DAV_CUBE__
+    copy_gm_to_cbuf((__cbuf__ void*)0, x, 0, 1, 1, 0, 0, PAD_NONE);
+    ffts_cross_core_sync(PIPE_MTE2, 0x321);
+#else
+    wait_flag_dev(3);
+    if (get_subblockid() == 1) {KERNEL}
+#endif"""
+    assert run(kernel=f"\n{kernel}", main=MAIN.replace("__vector__", "__aicore__"))["verdict"] == "pass"
