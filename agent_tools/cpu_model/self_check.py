@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
@@ -26,7 +26,9 @@ _DOUBTFUL = re.compile(
     r"^.*(?:(?<!\b0 )\b(?:fail(?:ed|ure)?|mismatch|wrong|incorrect)\b(?!\W*0\b)|\[error\]).*$",
     re.IGNORECASE | re.MULTILINE,
 )
-_NO_KERNELS = {"CPU_MODEL_SKIP_KERNELS": "1"}
+_NAN = re.compile(r"^cpu-model\tfail\t.*\twrote NaN .*\n(?:cpu-model-.*\n)*", re.MULTILINE)
+_SEES_NAN = re.compile(r"isclose|allclose|array_equal|isnan")
+_SECONDS_WORTH_REPEATING = 10
 
 
 @dataclass
@@ -52,8 +54,9 @@ class SelfCheck:
             return self._judge(outcome), outcome
 
     def _judge(self, outcome: Outcome) -> Judgement:
-        wrong = _WRONG.search(outcome.stdout + outcome.stderr)
-        if (problem := trouble(outcome)) and not (wrong and problem.detail.startswith("exited")):
+        # Whether a NaN matters is for the comparison to say: it may lie in padding, or be the right answer.
+        problem = trouble(replace(outcome, model_log=_NAN.sub("", outcome.model_log)))
+        if problem and not (problem.detail.startswith("exited") and _WRONG.search(outcome.stdout + outcome.stderr)):
             return problem
         if not records(outcome, "ran"):
             return Judgement("fail", f"launched no kernel{last_words(outcome)}")
@@ -62,16 +65,34 @@ class SelfCheck:
             if missing := missing_dependency(check, command[0]):
                 return missing
         if complaint := _complaint(checks):
-            gaps = [record.text() for record in records(outcome, "gap")]
-            return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *gaps[:1]]))
-        if not self._can_fail(checks):
-            who = self.steps.after[-1][0] if self.steps.after else "the program"
-            return Judgement("untried", f"ran on the CPU model, but {who} says the same when no kernel runs")
-        return Judgement("pass", "on the CPU model")
+            if not records(outcome, "gap") or _complaint(checks := self._again(CPU_MODEL_TRY="zeros-in-results")):
+                return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *self._causes(outcome)]))
+            # The kernel wrote all that it should. The comparison also looks at the rest, and the warning says so.
+        elif nans := self._accepted_nans(outcome):
+            return Judgement("fail", f"{nans}; its comparison takes NaN for right")
+        return self._believed(checks)
 
-    def _can_fail(self, checks: list[Outcome]) -> bool:
-        without = self._verify(self._program(_NO_KERNELS))
-        return bool(_complaint(without)) or _approvals(without) < _approvals(checks)
+    def _believed(self, checks: list[Outcome]) -> Judgement:
+        without = self._again(CPU_MODEL_SKIP_KERNELS="1")
+        if _complaint(without) or _approvals(without) < _approvals(checks):
+            return Judgement("pass", "on the CPU model")
+        who = self.steps.after[-1][0] if self.steps.after else "the program"
+        return Judgement("untried", f"ran on the CPU model, but {who} says the same when no kernel runs")
+
+    def _causes(self, outcome: Outcome) -> list[str]:
+        seen = [record.text() for record in records(outcome, "fail", "gap")][:1]
+        if outcome.seconds < _SECONDS_WORTH_REPEATING and not _complaint(self._again(CPU_MODEL_TRY="zeros-in-gm")):
+            return ["they are right only if new GM holds zeros, which aclrtMalloc does not promise", *seen]
+        return seen
+
+    def _accepted_nans(self, outcome: Outcome) -> str | None:
+        scripts = "".join((self.root / command[0]).read_text("utf-8", "replace") for command in self.steps.after)
+        if not _NAN.search(outcome.model_log) or _SEES_NAN.search(scripts):
+            return None
+        return records(outcome, "fail")[0].text() if _complaint(self._again(CPU_MODEL_TRY="no-nan")) else None
+
+    def _again(self, **settings: str) -> list[Outcome]:
+        return self._verify(self._program(settings))
 
     def _verify(self, outcome: Outcome) -> list[Outcome]:
         return [outcome, *map(self._script, self.steps.after)]

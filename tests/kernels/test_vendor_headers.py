@@ -133,3 +133,12 @@ def test_a_kernel_that_declares_no_cores_gets_those_that_its_instructions_need(r
     if (get_subblockid() == 1) {KERNEL}
 #endif"""
     assert run(kernel=f"\n{kernel}", main=MAIN.replace("__vector__", "__aicore__"))["verdict"] == "pass"
+
+
+def test_zeros_may_be_expected_where_the_kernel_writes_nothing_but_not_where_it_reads(run):
+    script = EXAMPLE[f"{FOLDER}/scripts/gen_data.py"].replace("range(0, 128 * factor, factor)", "[0] * 128")
+    files = {f"{FOLDER}/scripts/gen_data.py": script}
+    result = run(kernel="AscendC::Scale(z + 64 * get_block_idx(), z + 64 * get_block_idx(), 2.f);", files=files)
+    assert (result["verdict"], "right only if new GM holds zeros" in result["detail"]) == ("fail", True)
+    result = run(kernel="if (get_block_idx()) AscendC::Scale(z, x, 0.f);", files=files)
+    assert (result["verdict"], "were never written" in result["runs"][0]["warnings"][0]) == ("pass", True)

@@ -162,6 +162,12 @@ set_va_reg_sb(VA0, to), set_va_reg_sb(VA1, to + 8), set_va_reg_sb(VA2, from), se
 BYTES = SQUARE.view(np.uint8)
 CASES["b16 lists"] = Case(LISTS + "scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", {"x": SQUARE}, {"z": SQUARE.T})
 CASES["b32 lists"] = Case(LISTS + "scatter_vnchwconv_b32(VA0, VA2, 1, 0, 0);", {"x": X}, {"z": X.reshape(16, 8).T})
+CASES["lists in UB"] = Case(
+    "vld_va_reg(VA0, at, L128), vld_va_reg(VA1, at, H128), vld_va_reg(VA2, at + 16, L128), vld_va_reg(VA3, at + 16, H128);"
+    "scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);",
+    {"x": SQUARE, "at": 32 * np.arange(32, dtype=np.uint64)},
+    {"z": SQUARE.T},
+)
 CASES["b8 lists"] = Case(
     LISTS + "scatter_vnchwconv_b8(VA0, VA2, 1, 0, 0, true, false);",
     {"x": BYTES},

@@ -14,6 +14,13 @@ constexpr int UNWRITTEN = 0x7b;
 // What a new buffer holds: NaN as half, bfloat16 and float, and rare enough to tell when a plain pointer wrote over it.
 constexpr uint8_t FRESH[] = {0xa5, 0x7f};
 
+// A run with wrong numbers is repeated with one of these, to tell the cause.
+bool is_tried(const char* variant)
+{
+    const char* chosen = getenv("CPU_MODEL_TRY");
+    return chosen && !strcmp(chosen, variant);
+}
+
 struct alignas(16) HostBuffer {
     HostBuffer* next;
 };
@@ -46,16 +53,19 @@ bool is_fresh(const uint8_t* byte, const uint16_t* mark)
 void inspect_result(uint8_t* copy, const uint8_t* source, const uint16_t* marks, int64_t bytes, const Site& allocated)
 {
     int64_t missing = 0, first_missing = 0, nans = 0, first_nan = 0;
+    bool zeros = is_tried("zeros-in-results"), hides_nan = is_tried("no-nan");
     for (int64_t at = 0, step; at < bytes; at += step) {
         step = 1;
         if (is_fresh(source + at, marks + at)) {
             if (!missing++) first_missing = at;
-            copy[at] = UNWRITTEN;
+            copy[at] = zeros ? 0 : UNWRITTEN;
         } else if (marks[at] >= FIRST_WRITER) {
             DType type = writer_of(marks[at]).type;
             step = ceil_div(bits_of(type), 8);
             bool comparable = is_float(type) && type != DType::HIF8 && at + step <= bytes;
-            if (comparable && isnan(decode(type, copy + at, 0)) && !nans++) first_nan = at;
+            if (!comparable || !isnan(decode(type, copy + at, 0))) continue;
+            if (!nans++) first_nan = at;
+            if (hides_nan) memset(copy + at, UNWRITTEN, step);
         }
     }
     if (missing < bytes) report("result", core().call, core().name, "");
@@ -92,7 +102,8 @@ aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy, Site sit
     uint16_t* writers = static_cast<uint16_t*>(calloc(readable, sizeof(uint16_t)));
     if (region == MAP_FAILED || !writers || mprotect(start, readable, PROT_READ | PROT_WRITE))
         fault("out of memory for a buffer of %zu bytes", bytes);
-    for (int64_t i = 0; i < readable; ++i) start[i] = FRESH[i % 2];
+    if (!is_tried("zeros-in-gm"))
+        for (int64_t i = 0; i < readable; ++i) start[i] = FRESH[i % 2];
     add_buffer({start, int64_t(bytes), readable, writers, site});
     *memory = start;
     return ACL_SUCCESS;
