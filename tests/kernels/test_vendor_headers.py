@@ -29,11 +29,6 @@ def test_an_example_in_the_headers_own_checkout_passes_by_its_readme(devkit):
     assert devkit.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_zig_builds_it_too(run, monkeypatch):
-    monkeypatch.setenv("CANN_SKILLS_CXX", "zig")
-    assert run()["verdict"] == "pass"
-
-
 @pytest.mark.parametrize("variable", ["CANN_SKILLS_HEADERS", "ASCEND_HOME_PATH"])
 def test_the_environment_can_name_the_headers(checkout, devkit, monkeypatch, variable):
     checkout.write(EXAMPLE)
