@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../cpu_model/numbers.h"
+#include "../cpu_model/small_float.h"
 
 namespace op {
 // The host's half type turns what is too large into its largest value.
