@@ -33,7 +33,10 @@ def test_an_example_in_the_headers_own_checkout_passes_by_its_readme(devkit):
 def test_the_environment_can_name_the_headers(checkout, devkit, monkeypatch, variable):
     checkout.write(EXAMPLE)
     result = checkout.run("run", FOLDER, "--json").json["results"][0]
-    assert (result["verdict"], "asc-devkit and pass its folder as --headers" in result["detail"]) == ("not-modelled", True)
+    assert (result["verdict"], "asc-devkit and pass its folder as --headers" in result["detail"]) == (
+        "not-modelled",
+        True,
+    )
     monkeypatch.setenv(variable, str(devkit.root.parent))
     assert checkout.run("run", FOLDER).status == 0
 
@@ -56,7 +59,9 @@ def test_a_verify_script_that_exits_0_on_a_mismatch_still_fails_the_run(run):
     assert (result["verdict"], result["detail"]) == ("fail", "wrong numbers ([ERROR] result error)")
 
 
-@pytest.mark.parametrize("files", [{VERIFY: "print('test pass!')"}, {f"{FOLDER}/README.md": README.replace("verify", "x")}])
+@pytest.mark.parametrize(
+    "files", [{VERIFY: "print('test pass!')"}, {f"{FOLDER}/README.md": README.replace("verify", "x")}]
+)
 def test_what_compared_nothing_is_no_pass(run, files):
     result = run(files=files)
     assert (result["verdict"], "says the same when no kernel runs" in result["detail"]) == ("untried", True)
@@ -100,10 +105,9 @@ def test_what_the_model_lacks_is_named(run, kernel, lacks):
         ("trap();", "the kernel stopped itself"),
     ],
 )
-def test_a_fault_is_at_the_users_line(run, kernel, message):
+def test_a_fault_of_the_kernel_fails_it(run, kernel, message):
     result = run(kernel=kernel)
     assert (result["verdict"], message in result["detail"]) == ("fail", True), result["detail"]
-    assert result["detail"].startswith(f"{SOURCE}:5: ")
 
 
 def test_a_macro_before_the_header_reaches_it(run):

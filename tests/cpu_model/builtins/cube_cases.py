@@ -84,7 +84,14 @@ A8, B8 = small(16, 32, dtype=np.int8), small(32, 16, dtype=np.int8)
 GIVEN8, PRODUCT8 = {"a": A8, "b": B8.T}, A8.astype(np.int32) @ B8
 MULTIPLY8 = MULTIPLY.replace("16, 16, 16", "16, 32, 16")
 SCALES = 2 ** np.arange(-8, 8, dtype=np.float32)
-case("one scale", f"{MULTIPLY8} set_quant_pre(0x3f000000);", GIVEN8, (PRODUCT8 / 2).astype(np.float16), "int8_t, int", "DEQF16")
+case(
+    "one scale",
+    f"{MULTIPLY8} set_quant_pre(0x3f000000);",
+    GIVEN8,
+    (PRODUCT8 / 2).astype(np.float16),
+    "int8_t, int",
+    "DEQF16",
+)
 case(
     "a scale for each column",
     f"{MULTIPLY8} copy_gm_to_cbuf(l1, s, 0, 1, 4, 0, 0, PAD_NONE);\n"
@@ -130,12 +137,24 @@ for suffix, dtype in {"b8": np.int8, "b16": np.float16, "b32s": np.float32}.item
     columns = 32 // np.dtype(dtype).itemsize
     matrix = small(4, 3 * columns, dtype=dtype)
     code = f"copy_gm_to_cbuf_multi_nd2nz_{suffix}(l1, a, 0, 1, 4, {2 * columns}, 0, {3 * columns}, 4, 1, 0);"
-    case(f"to fractals {suffix}", code, {"a": matrix}, fractals(matrix, columns)[:2], out="copy_cbuf_to_gm(z, l1, 0, 1, 8, 0, 0);")
+    case(
+        f"to fractals {suffix}",
+        code,
+        {"a": matrix},
+        fractals(matrix, columns)[:2],
+        out="copy_cbuf_to_gm(z, l1, 0, 1, 8, 0, 0);",
+    )
 
 # Each of these is the bit pattern of 2 as a half.
 TWOS = {"": "half(2)", "_h": "half(2)", "_ui": "0x40004000u", "_bf16": "bfloat16_t(2)"}
 for suffix, two in TWOS.items():
     fill, twos = f"create_%s_matrix{suffix}(%s, 1 << 16 | 1, {two});", np.full((16, 16), 2, np.float32)
-    case(f"fill L1{suffix}", fill % ("cbuf", "l1"), {}, twos[0].astype(np.float16), out="copy_cbuf_to_gm(z, l1, 0, 1, 1, 0, 0);")
+    case(
+        f"fill L1{suffix}",
+        fill % ("cbuf", "l1"),
+        {},
+        twos[0].astype(np.float16),
+        out="copy_cbuf_to_gm(z, l1, 0, 1, 1, 0, 0);",
+    )
     case(f"fill L0A{suffix}", f"{fill % ('ca', 'ca')}{LOAD_B}\n{MAD}", GIVEN, twos @ B)
     case(f"fill L0B{suffix}", f"{fill % ('cb', 'cb')}{LOAD_A}\n{MAD}", GIVEN, A @ twos)

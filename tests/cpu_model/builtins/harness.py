@@ -94,7 +94,9 @@ class Table:
         assert trouble(execute([self.program, str(list(self.cases).index(name))], folder)) is None
         image = (folder / "image").read_bytes()
         for key, array, offset in case.offsets():
-            found = np.frombuffer(image, array.dtype, array.size, offset).astype(np.float64 if case.tolerance else array.dtype)
+            found = np.frombuffer(image, array.dtype, array.size, offset).astype(
+                np.float64 if case.tolerance else array.dtype
+            )
             wanted = case.expected.get(key, array).ravel()
             if case.tolerance:
                 np.testing.assert_allclose(found, wanted.astype(np.float64), case.tolerance, err_msg=key)

@@ -64,9 +64,18 @@ for bits in (8, 16, 32):
     code = f"set_mov_pad_val(77); copy_gm_to_ubuf_align_b{bits}(z, gx, 0, 2, {3 * size}, 2, 1, {size}, 0);"
     CASES[f"padded in {bits}"] = Case(code, {"gx": numbers}, {"z": rows})
     code = f"copy_ubuf_to_gm_align_b{bits}(gz, x, 0, 2, {3 * size}, 0, 0, 0, {size});"
-    CASES[f"padded out {bits}"] = Case(code, {"x": numbers}, {"gz": np.pad(numbers.reshape(-1, 32 // size)[:2, :3], ((0, 0), (0, 1)))})
+    CASES[f"padded out {bits}"] = Case(
+        code, {"x": numbers}, {"gz": np.pad(numbers.reshape(-1, 32 // size)[:2, :3], ((0, 0), (0, 1)))}
+    )
 
-ATOMIC_TYPES = {"f32": "float32", "f16": "float16", "s16": "int16", "s32": "int32", "s8": "int8", "bf16": ml_dtypes.bfloat16}
+ATOMIC_TYPES = {
+    "f32": "float32",
+    "f16": "float16",
+    "s16": "int16",
+    "s32": "int32",
+    "s8": "int8",
+    "bf16": ml_dtypes.bfloat16,
+}
 for (suffix, dtype), (name, function) in zip(
     ATOMIC_TYPES.items(), 2 * [("add", np.add), ("max", np.maximum), ("min", np.minimum)], strict=True
 ):

@@ -65,7 +65,10 @@ CASES["strides"].expected["z"].reshape(16, 8)[[0, 2, 4, 6]] = X.reshape(16, 8)[:
 CASES["a mask that counts"] = Case(
     f"set_mask_count(); set_vector_mask(0, 70); vabs(z, x, 0, 1, 1, 8, 8); set_mask_norm(); vabs(w, x, {UNARY});",
     {"x": X},
-    {"z": np.where(np.arange(128) < 70, POSITIVE, 0), "w": np.where(np.isin(np.arange(128) % 64, [1, 2, 6]), POSITIVE, 0)},
+    {
+        "z": np.where(np.arange(128) < 70, POSITIVE, 0),
+        "w": np.where(np.isin(np.arange(128) % 64, [1, 2, 6]), POSITIVE, 0),
+    },
 )
 
 WHOLE, MORE_WHOLE = (random.integers(-90, 90, 128).astype(F16) for _ in range(2))
@@ -84,7 +87,10 @@ for suffix, dtype in {"s8": np.int8, "u8": np.uint8}.items():
 DTYPES = {"f16": F16, "f32": F32, "bf16": BF16, "u8": np.uint8, "s4": np.int8}
 DTYPES |= {f"s{bits}": np.dtype(f"int{bits}").type for bits in (8, 16, 32, 64)}
 ROUNDINGS = {"": np.rint, "r": np.rint, "f": np.floor, "c": np.ceil, "z": np.trunc}
-ROUNDINGS |= {"a": lambda x: np.trunc(x + np.copysign(0.5, x)), "o": lambda x: np.where(x % 1, np.floor(x / 2) * 2 + 1, x)}
+ROUNDINGS |= {
+    "a": lambda x: np.trunc(x + np.copysign(0.5, x)),
+    "o": lambda x: np.where(x % 1, np.floor(x / 2) * 2 + 1, x),
+}
 # From here on, neighbouring values of the type are four apart.
 COARSE = {"f16": 2**12, "bf16": 2**9, "f32": 2**25}
 
@@ -122,7 +128,9 @@ for prefix, setting, scale in (("", "table[1]", 2), ("v", "uint64_t(table) / 32"
     rows = np.clip(WHOLE.astype(F32).reshape(8, 16) * scale + 5, -128, 127).astype(np.int8)
     for letter, halves in (("l", (rows, 0 * rows)), ("h", (0 * rows, rows))):
         code = f"set_deqscale({setting}); vconv_{prefix}deqs162b8{letter}(z, x, 1, 1, 1, 8, 8);"
-        CASES[f"{prefix}deq {letter}"] = Case(code, {"x": WHOLE.astype(np.int16), "table": TABLE}, {"z": np.hstack(halves)})
+        CASES[f"{prefix}deq {letter}"] = Case(
+            code, {"x": WHOLE.astype(np.int16), "table": TABLE}, {"z": np.hstack(halves)}
+        )
 
 NEAR = np.where(np.arange(128) % 3, Y, X)
 for name in ("lt", "gt", "eq", "le", "ge", "ne"):
@@ -136,7 +144,11 @@ CHOICES = random.random(128) < 0.5
 for mode, code, result in (
     (0, f"set_cmpmask(c);\nvsel(z, x, y, {BINARY});", np.where(np.tile(CHOICES[:64], 2), X, Y)),
     (1, f"set_cmpmask(y);\nvsel(z, x, c, {BINARY}, 1);", np.where(CHOICES, X, Y[0])),
-    (2, f"*(__ubuf__ uint64_t*)z = uint64_t(c);\nset_cmpmask(z);\nvsel(z, x, y, {BINARY}, 2);", np.where(CHOICES, X, Y)),
+    (
+        2,
+        f"*(__ubuf__ uint64_t*)z = uint64_t(c);\nset_cmpmask(z);\nvsel(z, x, y, {BINARY}, 2);",
+        np.where(CHOICES, X, Y),
+    ),
 ):
     CASES[f"vsel {mode}"] = Case(code, {"x": X, "y": Y, "c": packed(CHOICES)}, {"z": result})
 
