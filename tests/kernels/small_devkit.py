@@ -32,7 +32,11 @@ __aicore__ void Scale(__gm__ T* to, __gm__ T* from, T factor)
 }
 """,
     "include/adv_api/tiling_api.h": "namespace AscendC { int BlocksFor(int elements); }\n",
-    "impl/adv_api/tiling/blocks.cpp": "namespace AscendC {\nint Lanes();\nint BlocksFor(int n) { return n / Lanes(); }\n}\n",
+    "impl/adv_api/tiling/blocks.cpp": """namespace AscendC {
+int Lanes();
+int BlocksFor(int elements) { return elements / Lanes(); }
+}
+""",
     "impl/adv_api/tiling/lanes.cpp": "namespace AscendC {\nint Lanes() { return 64; }\n}\n",
     "impl/adv_api/tiling/unused.cpp": "#error no program needs this\n",
 }

@@ -50,8 +50,8 @@ case(
 )
 case(
     "transposed",
-    f"{TO_L1}load_cbuf_to_ca_transpose(ca, l1, 0, 1, 1, 0, inc, 0); load_cbuf_to_cb_transpose(cb, l1b, 0, 1, 1, 0, inc, 0);"
-    f"\n{MAD}",
+    f"{TO_L1}load_cbuf_to_ca_transpose(ca, l1, 0, 1, 1, 0, inc, 0);"
+    f"load_cbuf_to_cb_transpose(cb, l1b, 0, 1, 1, 0, inc, 0);\n{MAD}",
     {"a": A.T, "b": B},
     PRODUCT,
 )
@@ -108,7 +108,8 @@ SPARSE[::2] = B8
 case(
     "sparse",
     "load_gm_to_ca(ca, a, 0, 2, 1, 0, 0, inc); copy_gm_to_cbuf(l1, b, 0, 1, 16, 0, 0, PAD_NONE); "
-    "copy_gm_to_cbuf(l1b, index, 0, 1, 4, 0, 0, PAD_NONE);\nload_cbuf_to_cb_sp(cb, AT(__cbuf__, T, 8192ull << 32), 0, 1);\n"
+    "copy_gm_to_cbuf(l1b, index, 0, 1, 4, 0, 0, PAD_NONE);\n"
+    "load_cbuf_to_cb_sp(cb, AT(__cbuf__, T, 8192ull << 32), 0, 1);\n"
     "mad_sp(cc, ca, cb, 16, 64, 16, 0, false, true);",
     {"a": fractals(WIDE, 32), "b": B8.T, "index": np.full(128, 0b01000100, np.uint8)},
     WIDE.astype(np.int32) @ SPARSE,

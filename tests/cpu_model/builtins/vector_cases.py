@@ -38,17 +38,29 @@ for name, result in {"vrec": 1 / POSITIVE, "vrsqrt": POSITIVE**-0.5}.items():
 CASES["vnot"] = Case(f"vnot(z, x, {UNARY});", {"x": BITS}, {"z": ~BITS})
 
 for name, result in {
-    **{"vadd": X + Y, "vsub": X - Y, "vmul": X * Y, "vdiv": X / Y, "vmax": np.maximum(X, Y), "vmin": np.minimum(X, Y)},
-    **{"vmla": X * Y + OLD, "vmadd": X * OLD + Y, "vmaddrelu": relu(X * OLD + Y)},
-    **{"vaddrelu": relu(X + Y), "vsubrelu": relu(X - Y)},
+    "vadd": X + Y,
+    "vsub": X - Y,
+    "vmul": X * Y,
+    "vdiv": X / Y,
+    "vmax": np.maximum(X, Y),
+    "vmin": np.minimum(X, Y),
+    "vmla": X * Y + OLD,
+    "vmadd": X * OLD + Y,
+    "vmaddrelu": relu(X * OLD + Y),
+    "vaddrelu": relu(X + Y),
+    "vsubrelu": relu(X - Y),
 }.items():
     CASES[name] = Case(f"{name}(z, x, y, {BINARY});", {"x": X, "y": Y, "z": OLD}, {"z": result})
 for name, result in {"vand": BITS & MORE_BITS, "vor": BITS | MORE_BITS}.items():
     CASES[name] = Case(f"{name}(z, x, y, {BINARY});", {"x": BITS, "y": MORE_BITS}, {"z": result})
 
 for name, result in {
-    **{"vadds": X + 3, "vmuls": X * 3, "vmaxs": np.maximum(X, 3), "vmins": np.minimum(X, 3)},
-    **{"vlrelu": np.where(X < 0, X * 3, X), "vaxpy": X * 3 + OLD},
+    "vadds": X + 3,
+    "vmuls": X * 3,
+    "vmaxs": np.maximum(X, 3),
+    "vmins": np.minimum(X, 3),
+    "vlrelu": np.where(X < 0, X * 3, X),
+    "vaxpy": X * 3 + OLD,
 }.items():
     CASES[name] = Case(f"{name}(z, x, 3, {UNARY});", {"x": X, "z": OLD}, {"z": result})
 CASES["vshl"] = Case(f"vshl(z, x, 3, {UNARY});", {"x": BITS >> 4}, {"z": BITS >> 4 << 3})
@@ -69,6 +81,12 @@ CASES["a mask that counts"] = Case(
         "z": np.where(np.arange(128) < 70, POSITIVE, 0),
         "w": np.where(np.isin(np.arange(128) % 64, [1, 2, 6]), POSITIVE, 0),
     },
+)
+
+CASES["vcopy counts each repeat"] = Case(
+    "set_mask_count(); set_vector_mask(0, 80); vcopy(z, x, 3, 3, 1, 1, 0);",
+    {"x": X},
+    {"z": np.repeat(X[:80].reshape(10, 8), 3, axis=0)},
 )
 
 WHOLE, MORE_WHOLE = (random.integers(-90, 90, 128).astype(F16) for _ in range(2))
@@ -168,14 +186,16 @@ for name, where in {"vcmax": np.argmax, "vcmin": np.argmin}.items():
 SQUARE = BITS.view(np.uint16).reshape(16, 16)
 CASES["vbrcb"] = Case("vbrcb(z, x, 1, 8, 2);", {"x": SQUARE[0]}, {"z": np.repeat(SQUARE[0], 16)})
 CASES["vtranspose"] = Case("vtranspose(z, x);", {"x": SQUARE}, {"z": SQUARE.T})
-LISTS = """uint64_t to[16], from[16]; for (int i = 0; i < 16; ++i) to[i] = uint64_t(z) + 32 * i, from[i] = uint64_t(x) + 32 * i;
+LISTS = """uint64_t to[16], from[16];
+for (int i = 0; i < 16; ++i) to[i] = uint64_t(z) + 32 * i, from[i] = uint64_t(x) + 32 * i;
 set_va_reg_sb(VA0, to), set_va_reg_sb(VA1, to + 8), set_va_reg_sb(VA2, from), set_va_reg_sb(VA3, from + 8);
 """
 BYTES = SQUARE.view(np.uint8)
 CASES["b16 lists"] = Case(LISTS + "scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", {"x": SQUARE}, {"z": SQUARE.T})
 CASES["b32 lists"] = Case(LISTS + "scatter_vnchwconv_b32(VA0, VA2, 1, 0, 0);", {"x": X}, {"z": X.reshape(16, 8).T})
 CASES["lists in UB"] = Case(
-    "vld_va_reg(VA0, at, L128), vld_va_reg(VA1, at, H128), vld_va_reg(VA2, at + 16, L128), vld_va_reg(VA3, at + 16, H128);"
+    "vld_va_reg(VA0, at, L128), vld_va_reg(VA1, at, H128);"
+    "vld_va_reg(VA2, at + 16, L128), vld_va_reg(VA3, at + 16, H128);"
     "scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);",
     {"x": SQUARE, "at": 32 * np.arange(32, dtype=np.uint64)},
     {"z": SQUARE.T},
