@@ -89,9 +89,10 @@ def read_recipe(tree: Tree, example: Example, executable: str) -> Recipe:
 
 def parameter_names(usage: str, executable: str) -> list[str]:
     """The required arguments in what a program prints when it is given none."""
-    line = re.search(
-        rf"(?:usage: *\S+|{re.escape(executable)}|^\d+_\w+) ([^\[\n]*)", usage, re.IGNORECASE | re.MULTILINE
-    )
+    named = rf"(?:usage: *(?:[^\s<\[]\S+ )?|{re.escape(executable)} |^\d+_\w+ )([^\[\n]*)"
+    # The line may have any name for the program, if it holds nothing but names, and `m` is one.
+    unnamed = r"^\S\S+ ((?:<?\w+>? )*<?m>?(?: <?\w+>?)+) *(?:\[|$)"
+    line = re.search(named, usage, re.IGNORECASE | re.MULTILINE) or re.search(unnamed, usage, re.MULTILINE)
     return re.findall(r"\w+", line[1]) if line else []
 
 

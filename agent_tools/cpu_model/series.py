@@ -1,5 +1,6 @@
 """Runs one built program at each shape, until one fails, and says what the runs covered."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from agent_tools.workspace.text import counted
 
 _OWN, _GIVEN = "own", "given"
 _PURPOSES = {_OWN: "the example's own arguments", _GIVEN: "the given arguments"}
+_ASKS_FOR_ARGUMENTS = re.compile(r"usage|argument|\bargs\b|参数|用法|\[[a-z]\w*\]", re.IGNORECASE)
 
 
 @dataclass
@@ -85,7 +87,9 @@ class Series:
 
     def _run_own(self) -> None:
         """With no sizes to choose, fewer cores are the one way to make a core use its buffers again."""
-        run, _ = self._first_taken(self.usage.own_arguments() or self._refused_choice(), _OWN, self.cores)
+        run, taken = self._first_taken(self.usage.own_arguments() or self._refused_choice(), _OWN, self.cores)
+        if not taken and run.verdict == "fail" and not run.arguments and _ASKS_FOR_ARGUMENTS.search(run.output):
+            run.verdict, run.detail = "needs-input", f"give its arguments after --; with none it {run.detail}"
         self._keep(run, _PURPOSES[_OWN])
         if run.verdict == "pass" and not self.cores and run.reach.asked_for_cores:
             again, taken = self._first_taken([run.arguments], _OWN, FEW_CORES)

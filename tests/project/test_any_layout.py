@@ -147,3 +147,18 @@ def test_only_the_codes_own_faults_fail(checkout, line, verdict, named):
     checkout.write({"demo/main.cpp": f"{line}\nint main() {{}}"})
     (result,) = checkout.json("run", "demo")["results"]
     assert (result["verdict"], named in result["detail"]) == (verdict, True), result["detail"]
+
+
+@pytest.mark.parametrize(
+    ("usage", "verdict", "arguments"),
+    [
+        ("some_example m n k [device]", "pass", ["131", "263", "277"]),
+        ("Usage: m n k", "pass", ["131", "263", "277"]),
+        ("too few arguments", "needs-input", []),
+    ],
+)
+def test_a_program_may_ask_for_its_sizes_in_its_own_words(checkout, usage, verdict, arguments):
+    refusal = f'if (argc != 4) return puts("{usage}"), 1;'
+    checkout.commit(small_example("out.SetValue(0, 1);", "1", "cube", blocks=1, before=refusal))
+    (run,) = checkout.json("run", "01", "--shape", "ragged")["results"][0]["runs"]
+    assert (run["verdict"], run["arguments"]) == (verdict, arguments)
