@@ -1,6 +1,7 @@
 // Events within a core, and flags between cores.
 #pragma once
 
+#include "keywords.h"
 #include "model.h"
 
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
@@ -75,16 +76,24 @@ void PipeBarrier(CPU_MODEL_SITE)
     cpu_model::sync::barrier({"PipeBarrier", site}, Pipe);
 }
 
+// On 3510, a core skips a flag on a pipe that it does not have.
+constexpr bool SkipsFlagOn(pipe_t pipe)
+{
+    bool of_vector = pipe == PIPE_V || pipe == PIPE_MTE3,
+         of_cube = pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX;
+    return __NPU_ARCH__ == 3510 && (g_coreType == AIC ? of_vector : of_cube);
+}
+
 template <uint8_t Mode, pipe_t Pipe>
 void CrossCoreSetFlag(uint16_t id, CPU_MODEL_SITE)
 {
-    cpu_model::sync::set_flag({"CrossCoreSetFlag", site}, Mode, Pipe, id);
+    if (!SkipsFlagOn(Pipe)) cpu_model::sync::set_flag({"CrossCoreSetFlag", site}, Mode, Pipe, id);
 }
 
 template <uint8_t Mode = 0, pipe_t Pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, CPU_MODEL_SITE)
 {
-    cpu_model::sync::wait_flag({"CrossCoreWaitFlag", site}, Mode, Pipe, id);
+    if (!SkipsFlagOn(Pipe)) cpu_model::sync::wait_flag({"CrossCoreWaitFlag", site}, Mode, Pipe, id);
 }
 
 template <bool VectorsOnly = true>

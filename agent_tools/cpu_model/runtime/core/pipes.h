@@ -6,7 +6,7 @@
 
 namespace cpu_model {
 
-constexpr int EVENT_IDS = 8, FLAG_IDS = 32, FLAG_LIMIT = 15, L0C_FRACTAL = 1024, L0C_FRACTALS = 256, MOST_FRAMES = 24;
+constexpr int EVENT_IDS = 8, FLAG_IDS = 32, FLAG_LIMIT = 15, L0C_FRACTAL = 1024, L0C_FRACTALS = 256, MOST_FRAMES = 64;
 constexpr const char* PIPE_NAMES[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "S", "FIX"};
 
 // An instruction's place in the program, with the calls that led there. Each is kept once, and so has an identity.

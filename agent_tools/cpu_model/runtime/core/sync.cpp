@@ -34,7 +34,8 @@ void check_second_set(int from, int to, int id, const Origin* earlier)
 
 int units_with(int pipe)
 {
-    return pipe == PIPE_V ? VECTOR : pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX ? CUBE : EITHER;
+    if (pipe == PIPE_V || (pipe == PIPE_MTE3 && chip.arch == 3510)) return VECTOR;
+    return pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX ? CUBE : EITHER;
 }
 
 void sync::set_event(const Call& call, int from, int to, int id)
