@@ -6,9 +6,9 @@ from rapidfuzz import fuzz
 
 from agent_tools.checks.checker import Checker
 from agent_tools.checks.history import changes_since
+from agent_tools.checks.pages import PAGE_SUFFIXES, Pages
 from agent_tools.checks.places import places
 from agent_tools.checks.rules import Problem
-from agent_tools.checks.tree import PAGE_SUFFIXES, Tree
 from agent_tools.workspace.diffs import fork_point
 
 # How alike, of 100, two lines must be for one to be an edit of the other.
@@ -27,10 +27,10 @@ class Baseline:
         files = set(repo.git("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1])
         blobs = {change.old_path: change.old_blob for change in changes if change.status != "A"}
         overlay = {page: repo.blob(blob) or b"" for page, blob in blobs.items() if page.endswith(PAGE_SUFFIXES)}
-        self._old = Checker(Tree(tree.store, files & (tree.files | blobs.keys()), overlay), checker.settings)
+        self._old = Checker(Pages(tree.store, files & (tree.files | blobs.keys()), overlay), checker.settings)
         self._old_name = {change.new_path: change.old_path for change in changes if change.status == "R"}
 
-    def brought_in(self, tree: Tree, problems: dict[str, list[Problem]]) -> dict[str, list[Problem]]:
+    def brought_in(self, tree: Pages, problems: dict[str, list[Problem]]) -> dict[str, list[Problem]]:
         names = {page: self._old_name.get(page, page) for page in problems}
         before = self._old.problems([name for name in names.values() if name in self._old.tree.files])
         brought = {}
@@ -43,7 +43,7 @@ class Baseline:
         return brought
 
 
-def _marks(tree: Tree, page: str, problems: list[Problem]) -> list[_Mark]:
+def _marks(tree: Pages, page: str, problems: list[Problem]) -> list[_Mark]:
     data = tree.read(page)
     return [
         ((problem.rule, _fault(problem.rule, data[problem.start : problem.end])), place.excerpt.strip())

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 from agent_tools.checks.hosting import Hosting
 from agent_tools.checks.links import LinkRules
+from agent_tools.checks.pages import Pages
 from agent_tools.checks.rules import Problem
-from agent_tools.checks.tree import Tree
 from agent_tools.glossary.prose import Ranges
 from agent_tools.markdown.twins import configured_twins
 from agent_tools.workspace.repo import Repo
@@ -37,7 +37,7 @@ class Settings(NamedTuple):
 
 
 class Checker:
-    def __init__(self, tree: Tree, settings: Settings) -> None:
+    def __init__(self, tree: Pages, settings: Settings) -> None:
         self.tree, self.settings = tree, settings
         self.links = LinkRules(tree, settings.hosting, settings.twins)
 

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from agent_tools.checks.checker import Checker, Settings
 from agent_tools.checks.last_check import Findings, updated_findings
 from agent_tools.checks.output import Annotations, Checked, DocFinding, Sarif
+from agent_tools.checks.pages import Pages
 from agent_tools.checks.places import Place, places
 from agent_tools.checks.rules import RULES, Problem, no_such_rule
 from agent_tools.checks.store import Store
-from agent_tools.checks.tree import Tree
 from agent_tools.glossary.glossary import load_glossary
 from agent_tools.markdown.pages import docs_among
 from agent_tools.workspace.cache import digest
@@ -59,7 +59,7 @@ def check(
     settings = settings._replace(disabled=frozenset(set(RULES) - wanted) if rule else settings.disabled)
     store = Store(repo, load_glossary(repo))
     listing = listing_of(repo)
-    checker = Checker(Tree(store, listing.files), settings)
+    checker = Checker(Pages(store, listing.files), settings)
     pages = [page for page in _chosen(checker.tree, paths) if not settings.excludes(page)]
     if paths or fix or base is not None:
         report = _check_some(checker, pages, base, fix=fix, dry_run=dry_run)
@@ -104,7 +104,7 @@ def _check_some(checker: Checker, pages: list[str], base: str | None, *, fix: bo
     return Checked(findings, len(pages), fixed, sorted(checker.tree.overlay), bool(diff) and not dry_run, diff)
 
 
-def _chosen(tree: Tree, paths: list[str] | None) -> list[str]:
+def _chosen(tree: Pages, paths: list[str] | None) -> list[str]:
     if not paths:
         return docs_among(tree.pages)
     chosen = tree.select(paths)
@@ -136,7 +136,7 @@ def _one_for_each_block(placed: Iterable[tuple[Problem, Place]]) -> Iterator[tup
         yield problem._replace(fix=problem.fix if all(other.fix for other, _ in others) else ()), place
 
 
-def _write(original: Tree, pages: dict[str, bytes], *, dry_run: bool) -> str:
+def _write(original: Pages, pages: dict[str, bytes], *, dry_run: bool) -> str:
     from agent_tools.workspace.changes import Changes
 
     changes = Changes(original.repo.root)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from agent_tools.checks.tree import PAGE_SUFFIXES, Tree
+from agent_tools.checks.pages import PAGE_SUFFIXES, Pages
 from agent_tools.workspace.diffs import RAW, Change, parse_changes
 
 MOST_COMMITS = 10_000
@@ -18,7 +18,7 @@ class Move(NamedTuple):
     certain: bool
 
 
-def changes_since(tree: Tree, commit: str) -> list[Change]:
+def changes_since(tree: Pages, commit: str) -> list[Change]:
     """From a commit to the working tree. A file moved without telling git counts as renamed if its bytes stayed."""
     repo = tree.repo
     changes = parse_changes(repo.git("diff", *_DIFF_OPTIONS, commit, "--"))
@@ -41,7 +41,7 @@ def changes_since(tree: Tree, commit: str) -> list[Change]:
 
 
 class History:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Pages) -> None:
         self.tree, self.repo = tree, tree.repo
 
     def moved_to(self, path: str) -> Move | None:

@@ -7,8 +7,8 @@ from functools import cached_property
 from urllib.parse import quote
 
 from agent_tools.checks.facts import Link
+from agent_tools.checks.pages import Pages
 from agent_tools.checks.rules import Problem
-from agent_tools.checks.tree import Tree
 from agent_tools.markdown.links import respelt
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.twins import find_twins, is_chinese, is_named_english
@@ -18,7 +18,7 @@ _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
 
 
 class LanguageRule:
-    def __init__(self, tree: Tree, configured: dict[str, str]) -> None:
+    def __init__(self, tree: Pages, configured: dict[str, str]) -> None:
         self.tree, self.configured = tree, configured
 
     def may_be_english(self, page: str) -> bool:

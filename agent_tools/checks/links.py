@@ -9,8 +9,8 @@ from agent_tools.checks import nearest
 from agent_tools.checks.facts import Link
 from agent_tools.checks.hosting import Hosting
 from agent_tools.checks.link_language import LanguageRule
+from agent_tools.checks.pages import PAGE_SUFFIXES, Pages
 from agent_tools.checks.rules import Problem
-from agent_tools.checks.tree import PAGE_SUFFIXES, Tree
 from agent_tools.markdown.anchors import has_emoji
 from agent_tools.markdown.links import relative_path
 
@@ -25,7 +25,7 @@ _SOURCE_LINE = re.compile(r"L\d+(?:-L?\d+)?")
 
 
 class LinkRules:
-    def __init__(self, tree: Tree, hosting: Hosting, twins: dict[str, str]) -> None:
+    def __init__(self, tree: Pages, hosting: Hosting, twins: dict[str, str]) -> None:
         """`twins` are the pairs that the settings name."""
         self.tree, self.hosting = tree, hosting
         self._language = LanguageRule(tree, twins)

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from agent_tools.checks.facts import Facts, Link
 from agent_tools.checks.history import History, Move
+from agent_tools.checks.pages import Pages
 from agent_tools.checks.rules import Problem, Replacement
-from agent_tools.checks.tree import Tree
 from agent_tools.markdown.anchors import HEADING_ID, has_emoji, slug
 from agent_tools.markdown.links import is_encoded, resolve, respelt
 
@@ -34,7 +34,7 @@ class Mender:
         self._moves: dict[str, Move | None] = {}
         self._versions: dict[str, tuple[bytes, Facts]] = {}
 
-    def mend_file(self, tree: Tree, page: str, link: Link, problem: Problem) -> Problem:
+    def mend_file(self, tree: Pages, page: str, link: Link, problem: Problem) -> Problem:
         start, end, site, path, _, _ = link
         written = re.split("[#?]", tree.read(page)[start:end].decode())[0]
         moves = [
@@ -49,7 +49,7 @@ class Mender:
         fix = ((start, start + len(written.encode()), spelt),) if move.certain else ()
         return problem._replace(fix=fix, suggestions=(spelt,))
 
-    def mend_anchor(self, tree: Tree, page: str, link: Link, target: str, problem: Problem) -> Problem:
+    def mend_anchor(self, tree: Pages, page: str, link: Link, target: str, problem: Problem) -> Problem:
         anchor = link[4]
         for change in self.history.earlier_versions(target):
             if change.old_blob not in self._versions:
@@ -73,7 +73,7 @@ class Mender:
             self._moves[path] = self.history.moved_to(path)
         return self._moves[path]
 
-    def _before_page_moved(self, tree: Tree, page: str, written: str) -> Move | None:
+    def _before_page_moved(self, tree: Pages, page: str, written: str) -> Move | None:
         """What the link led to from where its page used to be."""
         for change in self.history.earlier_versions(page):
             target = resolve(change.old_path, written) if change.status == "R" else None

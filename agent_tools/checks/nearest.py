@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from agent_tools.checks.tree import Tree
+from agent_tools.checks.pages import Pages
 from agent_tools.markdown.anchors import Anchors, slug
 
 _MOST = 3
@@ -12,7 +12,7 @@ _CLOSE_SECOND = 5
 
 
 class Files:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Pages) -> None:
         self.tree = tree
         self._by_name: dict[str, list[str]] = {}
         for path in sorted([*tree.files, *tree.contents]):

@@ -23,7 +23,7 @@ _GIVES_VALUE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _IS_VALUE = re.compile(rf"\**\s*(?:[→⇒=]|(?:这个|等)?(?:{_KINDS}|类(?!型|似|别)|{_ENGLISH_KINDS}))", re.IGNORECASE)
-_JOINER = r"\s*(?:[、,，/]|或者?|和| or | and )\s*"
+_JOINER = r"\s*(?:[、,，/]|或者?| or )\s*"
 _NEIGHBOUR_BEFORE = re.compile(rf"(`[^`]+`|{_IDENTIFIER}){_JOINER}(?:[A-Za-z]+{_JOINER})*\Z")
 _NEIGHBOUR_AFTER = re.compile(rf"(?:{_JOINER}[A-Za-z]+(?![A-Za-z0-9_]))*?{_JOINER}(`[^`]+`|{_IDENTIFIER})")
 # What opens and what ends a label: a heading, a table cell, or the head of a list item.
@@ -33,7 +33,6 @@ _LABEL = re.compile(rf"{_OPENS_LABEL}({_IDENTIFIER}|[A-Za-z0-9_]+)(?={_ENDS_LABE
 # A cell that holds only a few names, such as `AtlasA2 + Ascend950`.
 _NAME_LIST = r"(?:[A-Z0-9`]\w*+`?|[ ,/+、，()（）*])*+"
 _CELL_BEFORE, _CELL_AFTER = re.compile(rf"\|{_NAME_LIST}\Z", re.ASCII), re.compile(rf"{_NAME_LIST}\|", re.ASCII)
-_TARGET_BEFORE = re.compile(r"(?:\]\([^()]*|\]\[[^\[\]]*|\[\[[^\[\]|]*|\{[{%][^{}]*|\[\^|^\(|--8<--.*)\Z")
 _LINK_AFTER = re.compile(r"\]\(<?([^()<>#]*)")
 _NEARBY = 1500
 
@@ -47,7 +46,7 @@ class Literals:
         above = self.data[max(0, start - _NEARBY) : start].decode(errors="ignore")
         below = self.data[end : end + _NEARBY].decode(errors="ignore")
         before, after = above.rpartition("\n")[2][-200:], below.partition("\n")[0][:200]
-        if _names_a_target(before, form, after):
+        if _names_its_target(before, form, after):
             return True
         if not form.isascii() or form.islower() or is_misspelt_code:
             return False
@@ -77,7 +76,6 @@ class Literals:
         return set(re.findall(r"\b\w++(?!::)", code.decode(), re.ASCII))
 
 
-def _names_a_target(before: str, form: str, after: str) -> bool:
-    """In a destination, label or shortcode that our parser shows as text; or link text that is its target's name."""
+def _names_its_target(before: str, form: str, after: str) -> bool:
     link = _LINK_AFTER.match(after) if before.endswith("[") else None
-    return bool(_TARGET_BEFORE.search(before) or (link and form in re.split("[/.]", unquote(link[1]))))
+    return bool(link and form in re.split("[/.]", unquote(link[1])))

@@ -19,6 +19,8 @@ _URL = re.compile(r"://|www\.")
 _FILE_NAME = re.compile(r"\.(?:md|png|jpe?g|svg|gif|csv|json|txt|html|pdf|py|sh|h|hpp|cpp|asc|ya?ml)(?![A-Za-z])")
 # `AtlasA2/A3` and `L1/L2Cache` are alternatives; a folder's name is in lower case, or the run ends with a slash.
 _FOLDERS = re.compile(r"(?<![A-Za-z0-9])[a-z_][a-z0-9_.-]*/|[.~]/|/[a-z_.][a-z0-9_.-]*+(?![A-Z])|/\Z|/\w*_")
+# A destination with a space in it, a label, a wiki link or a shortcode, all of which our parser shows as text.
+_IN_TARGET = re.compile(r"(?:\]\([^()]*|\]\[[^\[\]]*|\[\[[^\[\]|]*|\{[{%][^{}]*|\[\^|--8<--.*)\Z")
 _QUOTES = {"“": "”", "「": "」", "『": "』", "‘": "’", '"': '"', "'": "'", "《": "》"}
 _CONTRAST = re.compile(
     r"[❌✗✘×→]|->|写成|写作|写为|误写|错写|拼写|错别字|笔误|改为|改成|更正|而不是|而非|错误写法|不要写|不写"
@@ -43,6 +45,8 @@ def is_code(before: str, form: str, after: str) -> bool:
 
 
 def is_path(before: str, after: str) -> bool:
+    if _IN_TARGET.search(before):
+        return True
     left, right = _matched(_RUN_BEFORE.search(before)), _matched(_RUN_AFTER.match(after))
     if _URL.search(left) or _FILE_NAME.search(right):
         return True

@@ -59,6 +59,7 @@ def test_a_wrong_form_in_prose_is_fixed(docs, wrong, right):
         "它不在支持范围内，也不在使用中。",
         "收到中断后不会影响结果。给出一个简洁的描述，再加上示例。",
         "但其实地址无需对齐，需要显示调用栈。",
+        "见[[AscendC入门]]。",
         "A fea-ture of the future, in blocks.",
     ],
 )

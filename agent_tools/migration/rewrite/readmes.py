@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from agent_tools.checks.checker import Checker, Settings
 from agent_tools.checks.fixing import fix_all
+from agent_tools.checks.pages import Pages
 from agent_tools.checks.store import Store
-from agent_tools.checks.tree import Tree as Pages
 from agent_tools.glossary.glossary import load_glossary
 from agent_tools.markdown.links import inline_destinations, relative_path, resolve
 from agent_tools.markdown.twins import english_names, is_named_english

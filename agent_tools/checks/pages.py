@@ -14,7 +14,7 @@ PAGE_SUFFIXES = (".md", ".markdown", ".MD")
 _INDEX_PAGES = ("README.md", "readme.md", "Readme.md", "index.md")
 
 
-class Tree:
+class Pages:
     def __init__(self, store: Store, files: Iterable[str], overlay: dict[str, bytes] | None = None) -> None:
         """`overlay` holds the pages that differ from the working tree."""
         self.store, self.repo = store, store.repo
@@ -23,8 +23,8 @@ class Tree:
         self._facts: dict[str, Facts] = {}
         self._anchors: dict[str, Anchors] = {}
 
-    def edited(self, pages: dict[str, bytes]) -> "Tree":
-        tree = Tree(self.store, self.files, self.overlay | pages)
+    def edited(self, pages: dict[str, bytes]) -> "Pages":
+        tree = Pages(self.store, self.files, self.overlay | pages)
         tree._facts = {page: facts for page, facts in self._facts.items() if page not in pages}
         return tree
 
