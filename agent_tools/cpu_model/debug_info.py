@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 # For each compiler run whose code issues instructions. A kernel is not inlined, so line tables are enough.
-DEBUG_FLAGS = ("-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.")
+# The version comes first: after the other flag, it would turn on all debug information.
+DEBUG_FLAGS = ("-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=.")
 
 
 class Line(NamedTuple):

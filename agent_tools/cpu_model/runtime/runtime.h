@@ -68,6 +68,7 @@ struct Work {
     uint32_t constant;           // not 0 if it only writes one value; equal for equal values
     const void* vector_register; // that a Reg instruction loads or stores
     bool through_pointer;        // a scalar access for which the compiler adds no synchronization
+    bool past_cache;             // a scalar access that goes straight to GM
 
     void guard(int64_t address, int64_t bytes);
     Work& filling(uint64_t bits)

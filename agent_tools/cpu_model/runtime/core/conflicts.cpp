@@ -94,6 +94,8 @@ void report_conflict(const Conflict& found)
 {
     Conflict conflict = found;
     if (reads_too_early(found)) conflict.earlier = found.later, conflict.later = found.earlier;
+    // The vendor's own functions count on the compiler's barriers, and a user can do nothing about that.
+    if (found.hazard == Hazard::VectorBarrier && chip.auto_sync && !found.later.origin->call.site.line) return;
     if (is_known(finding_of(conflict))) return;
     bool may_be_signal =
         found.earlier.maybe_flag && found.later.maybe_flag && found.hazard == Hazard::Race && !on_one_core(found);

@@ -23,7 +23,7 @@ void count_up(Core& receiver, bool mode_4, int id, const Clock& clock)
     bool may_overflow =
         counter.sent >= FLAG_LIMIT && (counter.sent - counter.taken >= FLAG_LIMIT ||
                                        !clock.covers(counter.takers[counter.sent % FLAG_LIMIT], receiver.pipes->block));
-    if (may_overflow)
+    if (may_overflow && !chip.has_server)
         report_finding({"flag-overflow", true, {running_place("sets")}},
                        "can set flag %d for the 16th time before %s has waited for it once, and its counter holds only "
                        "15; wait for a flag in the other direction at least every 15 times",

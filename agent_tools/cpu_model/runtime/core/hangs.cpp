@@ -76,7 +76,7 @@ void check_flags_taken(const Core& core)
     const Pipes& pipes = *core.pipes;
     for (int id = 0; id < FLAG_IDS; ++id) {
         for (const auto& flags : pipes.flags)
-            if (flags[id].first)
+            if (flags[id].first && !chip.has_server)
                 report_finding({"flag-left-set", true, {flags[id].first->sender}},
                                "flag %d is still set in %s when the kernel ends: %u of its %u signals are never waited "
                                "for, and the next kernel would find them",

@@ -136,7 +136,7 @@ void check_run(const Run& run)
         current.stamp = {lane_of(core(), PIPE_S), pipes().of[PIPE_S].time};
     current.vector_register = uint32_t(uint64_t(work.vector_register));
     current.constant = work.constant;
-    current.in_cache = record.pipe == PIPE_S && run.space == Space::GM && run.use != Use::Read;
+    current.in_cache = record.pipe == PIPE_S && run.space == Space::GM && run.use != Use::Read && !work.past_cache;
     current.automatic = chip.auto_sync && core().units == VECTOR && !work.through_pointer;
     current.unit_flag = work.unit_flag && run.space == Space::L0C;
     current.slow_mmad = record.pipe == PIPE_M && work.pieces >= 10;
@@ -171,7 +171,7 @@ void check_cached(const Run& run)
 void watch_scalar(Run run)
 {
     if (run.use != Use::Read) ++pipes().of[PIPE_S].time;
-    if (run.space != Space::GM) return check_run(run);
+    if (run.space != Space::GM || running_record->work->past_cache) return check_run(run);
     for (const uint8_t* end = run.end; run.first < end; run.first = run.end) {
         run.end = run.first + lesser(end - run.first, CACHE_LINE - uint64_t(run.first) % CACHE_LINE);
         check_cached(run);

@@ -61,7 +61,7 @@ void note_read(const uint8_t* memory)
     if (at == Polling::MOST) at = polling.count = 0;
     if (at == polling.count) polling.reads[polling.count++] = {running_record->origin, memory, 0};
     int times = ++polling.reads[at].times;
-    if (times == READS_THAT_MAKE_A_POLL) running_record->origin->polls = true;
+    if (times == READS_THAT_MAKE_A_POLL || running_record->work->past_cache) running_record->origin->polls = true;
     polling.repeats = times > 1;
     polling.gives_way |= polling.repeats && running_record->origin->polls;
 }
