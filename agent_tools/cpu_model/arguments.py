@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from agent_tools.cpu_model.shapes import Shape, Sizes, round_up
 
@@ -49,13 +48,9 @@ class Usage:
         lines = (self._arguments(sizes) for sizes in shape.choices(in_groups="count" in self.axes))
         return [list(line) for line in dict.fromkeys(lines) if line]
 
-    def takes(self, shape: Shape) -> bool:
-        """Whether the README leaves all the shape's sizes as they are."""
-        return self._arguments(shape.sizes) == Usage(self.names, self._without_ones())._arguments(shape.sizes)
-
-    def _without_ones(self) -> list[str]:
-        pairs = zip_longest(self.documented or (), self.axes[: len(self.documented or ())])
-        return ["" if axis else given for given, axis in pairs]
+    def is_exactly(self, shape: Shape, arguments: Sequence[str]) -> bool:
+        given = zip(self.axes, arguments, strict=False)
+        return all(word.split(",")[0] == str(shape.sizes[axis]) for axis, word in given if axis and axis in shape.sizes)
 
     def _arguments(self, sizes: Sizes) -> tuple[str, ...] | None:
         documented = list(self.documented or ())

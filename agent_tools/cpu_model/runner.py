@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from agent_tools.cpu_model.absent import blamed
@@ -12,18 +13,18 @@ from agent_tools.cpu_model.generated import with_options_on
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.recipe import read_recipe
 from agent_tools.cpu_model.scenarios import as_documented, each_scenario
+from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.self_check import SelfCheck
-from agent_tools.cpu_model.series import Run, Series, summary
+from agent_tools.cpu_model.series import WORST_FIRST, Run, Series
 from agent_tools.cpu_model.shapes import ShapeName
 from agent_tools.cpu_model.stage import Stage
 from agent_tools.cpu_model.steps import Manual
 from agent_tools.cpu_model.vendor.headers import Headers
 from agent_tools.project.layouts import arch_variables
 from agent_tools.project.model import Example, Executable
-from agent_tools.workspace.reports import Result, Verdict
+from agent_tools.workspace.reports import Result
 from agent_tools.workspace.tree import Tree
 
-_WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
 _MISSES_A_CORE = re.compile(r"waits for flag|needs a kernel with")
 
 
@@ -72,7 +73,7 @@ def _run_as_read(tree: Tree, example: Example, manual: Manual, options: Options)
 
 
 def _combined(example: Example, parts: list[ExampleResult], noun: str) -> ExampleResult:
-    worst = min(parts, key=lambda part: (_WORST_FIRST.index(part.verdict), len(part.checked)))
+    worst = min(parts, key=lambda part: (WORST_FIRST.index(part.verdict), len(part.checked)))
     result = ExampleResult(example.name, worst.verdict, worst.detail, example.arch)
     if len(parts) > 1:
         passed = worst.verdict == "pass"
@@ -134,17 +135,14 @@ def _run_steps(
 
 def _run_shapes(tree: Tree, example: Example, name: str, built: Built, options: Options) -> ExampleResult:
     recipe = read_recipe(tree, example, name)
-    series = Series(
-        Stage(tree, example, recipe, built.path, options.limits, options.script_arguments, options.order),
-        name,
-        options.cores,
-    )
-    if options.arguments is None:
-        series.run_shapes(options.shape)
-    else:
-        series.run_given(options.arguments)
+    with ExitStack() as stack:
+        stage = Stage(
+            tree, example, recipe, built.path, Scripts(stack), options.limits, options.script_arguments, options.order
+        )
+        series = Series(stage, name, options.cores)
+        if options.arguments is None:
+            series.run_shapes(options.shape)
+        else:
+            series.run_given(options.arguments)
     series.runs[0].compiled = built.compiled
-    last = series.runs[-1]
-    ending = f"of {example.arch} {summary(series.runs)}" if last.verdict == "pass" else last.command()
-    detail = f"{last.detail} {ending}".strip()
-    return ExampleResult(name, last.verdict, detail, example.arch, series.runs, series.checked, series.not_checked)
+    return ExampleResult(name, *series.judgement(), example.arch, series.runs, series.checked, series.not_checked)

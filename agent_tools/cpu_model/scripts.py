@@ -15,10 +15,13 @@ from agent_tools.workspace.errors import UserError
 
 # Seeds the generators that a data script uses, so that a run repeats.
 SEEDED = """
-import os, random, runpy, sys
+import importlib.util, os, random, re, runpy, sys, types
 del sys.argv[0]
 sys.path[0] = os.path.dirname(sys.argv[0])
 source = open(sys.argv[0], "rb").read()
+for module, alias in re.findall(rb"(?m)^import (\\w+)(?: as (\\w+))?\\s*$", source):  # unused, it need not be there
+    if len(re.findall(rb"\\b%s\\b" % (alias or module), source)) == 1 and not importlib.util.find_spec(module.decode()):
+        sys.modules[module.decode()] = types.ModuleType(module.decode())
 random.seed(0)
 if b"numpy" in source: __import__("numpy").random.seed(0)
 if b"import torch" in source: __import__("torch").manual_seed(0)
@@ -47,8 +50,9 @@ _SLOW_MODULES = ("numpy", "torch")
 
 
 class Scripts:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, prelude: str = "") -> None:
+        """`prelude` is Python that runs ahead of each script."""
+        self._stack, self._prelude = stack, prelude
         self._parent: subprocess.Popen[bytes] | None = None
 
     def run(self, script: Path, words: Sequence[str], cwd: Path, limits: Limits, env: Mapping[str, str]) -> Outcome:
@@ -74,7 +78,7 @@ class Scripts:
                 sys.executable,
                 "-B",
                 "-c",
-                _PARENT + SEEDED,
+                _PARENT + self._prelude + SEEDED,
                 *(name for name in _SLOW_MODULES if name.encode() in source),
             ],
             bufsize=0,

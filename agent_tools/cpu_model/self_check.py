@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
-from agent_tools.cpu_model.stage import SEEDED, environment_for, missing_dependency
+from agent_tools.cpu_model.scripts import SEEDED
+from agent_tools.cpu_model.stage import environment_for, missing_dependency
 from agent_tools.cpu_model.steps import Command, Steps
 from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
 from agent_tools.project.model import Example

@@ -1,4 +1,4 @@
-"""Runs one built program at each shape, until one fails, and says what the runs covered."""
+"""Runs one built program at each shape, and says what the runs covered."""
 
 import re
 import shlex
@@ -10,12 +10,13 @@ from agent_tools.cpu_model.coverage import Reach, reach_of
 from agent_tools.cpu_model.findings import Finding
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.cpu_model.recipe import parameter_names
-from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, shapes_for
+from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, cube_cores, shapes_for
 from agent_tools.cpu_model.stage import Stage
-from agent_tools.cpu_model.verdict import findings, records, warnings
+from agent_tools.cpu_model.verdict import Judgement, findings, had_nothing_to_do, is_refusal, records, warnings
 from agent_tools.workspace.reports import Verdict
 from agent_tools.workspace.text import counted
 
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
 _OWN, _GIVEN = "own", "given"
 _PURPOSES = {_OWN: "the example's own arguments", _GIVEN: "the given arguments"}
 _ASKS_FOR_ARGUMENTS = re.compile(r"usage|argument|\bargs\b|参数|用法|\[[a-z]\w*\]", re.IGNORECASE)
@@ -56,34 +57,61 @@ class Series:
         said = stage.without_arguments()
         names = [] if records(said, "ran") else parameter_names(said.stdout + said.stderr, name) or stage.recipe.names
         self.usage = Usage(names, stage.recipe.documented, stage.recipe.readme)
+        self.shapes = [] if stage.recipe.ties_sizes else shapes_for({axis for axis in self.usage.axes if axis})
 
     def run_given(self, arguments: Sequence[str]) -> None:
         self._keep(self._first_taken([list(arguments)], _GIVEN, self.cores)[0], _PURPOSES[_GIVEN])
 
     def run_shapes(self, only: ShapeName | None) -> None:
-        shapes = shapes_for({axis for axis in self.usage.axes if axis})
+        """One fault may hide another that a later shape shows, so a failure does not end the series."""
+        chosen = [shape for shape in self.shapes if only in (None, shape.name)]
+        if only and not chosen:
+            self.not_checked.append(f"{only}: the example's arguments have no place for its sizes")
         # Data that is set by hand fits one list of arguments.
-        chosen = [shape for shape in shapes if only in (None, shape.name)][: 1 if self.stage.script_arguments else None]
-        for shape in chosen:
+        for shape in chosen[: 1 if self.stage.script_arguments else None]:
             self._run_shape(shape)
-            if self.runs and self.runs[-1].verdict != "pass":
-                return self._compare_with_full_tiles(shapes)
+            if any(run.verdict == "blocked" or "time limit" in run.detail for run in self.runs):
+                break
         if not self.runs:
             self._run_own()
 
+    def judgement(self) -> Judgement:
+        worst = min(self.runs, key=lambda run: WORST_FIRST.index(run.verdict))
+        if worst.verdict == "pass":
+            return Judgement("pass", f"{worst.detail} of {self.stage.example.arch} {self._extent()}".strip())
+        # A fault that needs a tail, or a second tile, is easier to find when one knows that.
+        passed = [run for run in self.runs if run.shape == "aligned" and run.verdict == "pass"]
+        hint = f"; it passes with {shlex.join(passed[0].arguments)}, but not with" if passed else ""
+        return Judgement(worst.verdict, f"{worst.detail}{hint} {worst.command()}".strip())
+
+    def _extent(self) -> str:
+        names = {run.shape for run in self.runs}
+        if names == {_OWN}:
+            return f"with its own arguments only {self.runs[0].command()}" if self.runs[0].arguments else ""
+        extent = f"at {counted(len(names), 'shape')}" if len(names) > 1 else self.runs[0].command()
+        return f"{extent}; {len(self.not_checked)} not checked" if self.not_checked else extent
+
     def _run_shape(self, shape: Shape) -> None:
-        choices = self.usage.choices(shape)
-        run, taken = self._first_taken(choices, shape.name, self.cores or shape.cores)
-        if taken and run.verdict == "pass" and not self.cores and shape.cores and run.reach.blocks > 2 * shape.cores:
-            # The program has its own number of blocks, so only a larger problem gives each several tiles.
-            choices = self.usage.choices(shape.on_whole_chip(self.stage.example.arch))
-            run, taken = self._first_taken(choices, shape.name, None)
+        run, taken = self._first_taken(self.usage.choices(shape), shape.name, self.cores or shape.cores)
+        if taken and self._has_fixed_blocks(run):
+            shape = shape.on_whole_chip(self.stage.example.arch)
+            run, taken = self._first_taken(self.usage.choices(shape), shape.name, None)
         if not taken:
-            why = f"the example refuses {run.command()}" if run.verdict == "fail" else run.detail
-            self.not_checked.append(f"{shape.name} ({shape.purpose}): {why}")
+            why = f"the example runs no problem for {run.command()}" if run.verdict == "fail" else run.detail
+            self.not_checked.append(f"{shape.purpose}: {why}")
             return
-        is_exact = run.arguments == choices[0] and self.usage.takes(shape)
+        is_exact = self.usage.is_exactly(shape, run.arguments)
         self._keep(run, shape.purpose if is_exact else f"the nearest to {shape.name} that the example takes")
+        tiles = max(run.reach.tiles, run.reach.stores)
+        if run.verdict == "pass" and 0 < tiles < shape.tiles_on_a_core:
+            self.not_checked.append(f"{shape.tiles_on_a_core} tiles on a core: {run.command()} gave at most {tiles}")
+
+    def _has_fixed_blocks(self, run: Run) -> bool:
+        """Whether the program ignored the few cores, so that only a larger problem gives each several tiles."""
+        if run.verdict != "pass" or self.cores or not run.cores:
+            return False
+        is_constant = all(earlier.reach.blocks == run.reach.blocks for earlier in self.runs[:1])
+        return is_constant and 2 * FEW_CORES < run.reach.blocks <= 2 * cube_cores(self.stage.example.arch)
 
     def _run_own(self) -> None:
         """With no sizes to choose, fewer cores are the one way to make a core use its buffers again."""
@@ -98,8 +126,7 @@ class Series:
 
     def _refused_choice(self) -> list[list[str]]:
         """Arguments that the example has refused, so that the verdict has its reason."""
-        shapes = shapes_for({axis for axis in self.usage.axes if axis})
-        return self.usage.choices(shapes[0])[:1] if shapes else []
+        return self.usage.choices(self.shapes[0])[:1] if self.shapes else []
 
     def _first_taken(self, choices: list[list[str]], shape: str, cores: int | None) -> tuple[Run, bool]:
         """The run with the first arguments that the example does not refuse, or else with the last."""
@@ -109,8 +136,9 @@ class Series:
             run = Run(self.name, *judgement, arguments, shape=shape, cores=cores)
             if outcome:
                 run.read(outcome)
-                started = records(outcome, "ran", "fail", "not-modelled") or outcome.timed_out or outcome.status < 0
-                if started or judgement.verdict == "blocked":
+                # A program that deals the rows out evenly may leave every group empty.
+                is_idle = shape == "empty_groups" and had_nothing_to_do(outcome)
+                if judgement.verdict == "blocked" or not (is_idle or is_refusal(outcome)):
                     return run, True
         return run, False
 
@@ -119,23 +147,3 @@ class Series:
         if run.verdict == "pass":
             what = " ".join(filter(None, [purpose, run.command()]))
             self.checked.append(f"{what}: {run.reach.text()}" if run.reach.text() else what)
-
-    def _compare_with_full_tiles(self, shapes: list[Shape]) -> None:
-        """A fault that needs a tail is easier to find when one knows that."""
-        failed = self.runs[-1]
-        if failed.verdict != "fail" or "time limit" in failed.detail or self.stage.script_arguments:
-            return
-        passed = next((run for run in self.runs if run.shape == "aligned"), None)
-        for shape in shapes if failed.shape == "ragged" else ():
-            if shape.name == "aligned":
-                passed, _ = self._first_taken(self.usage.choices(shape), shape.name, self.cores)
-        if passed and passed.verdict == "pass":
-            failed.detail += f"; it passes with {shlex.join(passed.arguments)}, but not with"
-
-
-def summary(runs: Sequence[Run]) -> str:
-    """Which shapes these runs were at."""
-    names = list(dict.fromkeys(run.shape for run in runs))
-    if len(names) > 1:
-        return f"at {counted(len(names), 'shape')}"
-    return f"at its own arguments only {runs[0].command()}".strip() if names == [_OWN] else runs[0].command()

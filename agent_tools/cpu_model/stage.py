@@ -10,26 +10,13 @@ from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe
+from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.verdict import Judgement, judge, last_words, trouble
 from agent_tools.project.layouts import EXAMPLES, PROGRAMS
 from agent_tools.project.model import Example
 from agent_tools.workspace.cache import scratch_folder
 from agent_tools.workspace.tree import Tree, is_inside
 
-# Seeds the generators that a data script uses, so that a run repeats.
-SEEDED = """
-import importlib.util, os, random, re, runpy, sys, types
-del sys.argv[0]
-sys.path[0] = os.path.dirname(sys.argv[0])
-source = open(sys.argv[0], "rb").read()
-for module, alias in re.findall(rb"(?m)^import (\\w+)(?: as (\\w+))?\\s*$", source):  # unused, it need not be there
-    if len(re.findall(rb"\\b%s\\b" % (alias or module), source)) == 1 and not importlib.util.find_spec(module.decode()):
-        sys.modules[module.decode()] = types.ModuleType(module.decode())
-random.seed(0)
-if b"numpy" in source: __import__("numpy").random.seed(0)
-if b"import torch" in source: __import__("torch").manual_seed(0)
-runpy.run_path(sys.argv[0], run_name="__main__")
-"""
 _SECONDS_FOR_USAGE = 20
 
 
@@ -41,6 +28,7 @@ class Stage:
     example: Example
     recipe: Recipe
     program: Path
+    scripts: Scripts
     limits: Limits
     script_arguments: Sequence[str] | None = None
     order: int = 0
@@ -58,8 +46,7 @@ class Stage:
                 if words is None:
                     like = shlex.quote(shlex.join(self.recipe.script_line.values))
                     return Judgement("needs-input", f"say what {script} should get, such as --data-args {like}"), None
-                command = [sys.executable, "-B", "-c", SEEDED, str(self._staged(folder, script).resolve()), *words]
-                made = execute(command, folder, self.limits, environment)
+                made = self.scripts.run(self._staged(folder, script).resolve(), words, folder, self.limits, environment)
                 if ended := self._after_script(made, script):
                     return ended, made
             outcome = execute([str(self.program), *arguments], folder, self.limits, environment)

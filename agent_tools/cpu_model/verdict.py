@@ -91,6 +91,25 @@ def judge(outcome: Outcome) -> Judgement:
     return Judgement("pass", "on the CPU model")
 
 
+def is_refusal(outcome: Outcome) -> bool:
+    """Whether a program, or its data script, turned its arguments down before any kernel ran."""
+    if said := records(outcome, "ran", "fail", "not-modelled"):
+        return (said[0].core, said[0].instruction) == ("host", "assert")
+    if outcome.timed_out:
+        return False
+    if outcome.status < 0:
+        return outcome.status == -signal.SIGABRT and "Assertion" in outcome.stderr
+    # One that went on to compare has skipped the launch without a word.
+    return not _FAILED.search(f"{outcome.stdout}\n{outcome.stderr}")
+
+
+def had_nothing_to_do(outcome: Outcome) -> bool:
+    """Whether the kernel wrote no result, and the program's comparison expected none."""
+    output = f"{outcome.stdout}\n{outcome.stderr}"
+    is_content = not trouble(outcome) and _PASSED.search(output) and not _FAILED.search(output)
+    return bool(is_content and records(outcome, "gap") and not records(outcome, "result"))
+
+
 def last_words(outcome: Outcome) -> str:
     lines = outcome.stderr.strip().splitlines() or outcome.stdout.strip().splitlines()
     return f" ({lines[-1].strip()[:200]})" if lines else ""

@@ -66,7 +66,8 @@ def test_a_refused_shape_is_never_claimed(checkout):
     result = run(checkout, checks="if (tiles > cores || k > 256) return 1;")
     assert arguments(result) == ["131 263 77", "256 256 128"]
     assert result["checked"][0] == "the nearest to ragged that the example takes [131 263 77]"
-    assert [line.split()[0] for line in result["not_checked"]] == ["reuse", "many_tiles"]
+    assert [line.split(",")[0] for line in result["not_checked"]] == ["a deep K", "K below one tile"]
+    assert result["detail"].endswith("at 2 shapes; 2 not checked")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +93,35 @@ def test_without_a_usage_line_the_readme_names_the_arguments(checkout):
     readme = "```\n# 可执行文件名 |矩阵m轴|n轴|k轴\n./00_tiles 64 64 64\n```\n"
     result = run(checkout, source=TILES.replace('puts("usage: tiles m n k"), ', ""), readme=readme)
     assert arguments(result)[0] == "131 263 277"
+
+
+def test_a_program_with_its_own_number_of_blocks_gets_a_taller_problem(checkout):
+    result = run(checkout, checks="cores = 20;", gives_up_at=1)
+    assert (result["verdict"], result["detail"].endswith("but not with [12419 5 1109]")) == ("fail", True)
+
+
+def test_an_assertion_refuses_a_shape_but_a_skipped_launch_fails(checkout):
+    source = "#include <assert.h>\n" + TILES
+    checks = 'assert(n != 19); if (k == 13) return puts("Compare failed."), 0;'
+    result = run(checkout, source=source, checks=checks)
+    assert [(run["arguments"][1], run["verdict"]) for run in result["runs"][2:]] == [("64", "pass"), ("3079", "fail")]
+
+
+def test_a_failure_does_not_hide_what_a_later_shape_shows(checkout):
+    result = run(checkout, checks="wrong = m == 131;", gives_up_at=16)
+    assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail"]
+
+
+def test_each_run_of_a_data_script_starts_afresh_and_has_a_time_limit(checkout):
+    readme = "python3 gen.py 8 9 10\n./00_tiles 8 9 10\n"
+    script = """import random, sys, time
+assert not hasattr(sys, "used") and random.random() == random.Random(0).random()
+sys.used = True
+time.sleep(60 * (sys.argv[3] == "13"))
+"""
+    checkout.write({"examples/00_tiles/gen.py": script})
+    result = run(checkout, "--timeout", "3", readme=readme)
+    assert [run["verdict"] for run in result["runs"]] == ["pass", "pass", "pass", "fail"]
 
 
 @pytest.mark.parametrize("cores", ["0", "25"])
