@@ -150,7 +150,9 @@ class _Job:
         return target
 
     def _link(self, arguments: list[str | Path], target: Path) -> None:
-        run_compiler(self.compiler, [*map(str, arguments), *self.program.link_flags, "-o", str(target)], self.scratch)
+        run_compiler(
+            self.compiler, [*map(str, arguments), *self.program.link_flags, "-ldl", "-o", str(target)], self.scratch
+        )
 
     def _files_read(self) -> set[str]:
         rules = "".join(os.fsdecode(path.read_bytes()) for path in self.scratch.glob("*.d"))

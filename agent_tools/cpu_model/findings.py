@@ -65,7 +65,7 @@ class Finding:
 def read_finding(kind: str, message: str, details: str) -> Finding:
     """`details` has a line with the rule, and then one for each place, the later first."""
     (rule, memory, first, last), *places = (line.split("\t")[1:] for line in details.splitlines())
-    stacks = [_stack(place[4:]) for place in reversed(places)]
+    stacks = [stack_of(place[4:]) for place in reversed(places)]
     accesses = [
         Access(place[0], place[1], place[2], place[3], stack[0].path, stack[0].line, list(map(str, stack[1:])))
         for place, stack in zip(reversed(places), stacks, strict=True)
@@ -93,7 +93,7 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(first.values(), key=lambda finding: finding.severity != "error")
 
 
-def _stack(fields: Sequence[str]) -> list[Line]:
+def stack_of(fields: Sequence[str]) -> list[Line]:
     """The instruction's own line, then those of its callers. The checkout's files have relative paths."""
     path, line, *frames = fields
     found = (calling_line(program, int(offset, 16)) for program, offset in zip(frames[::2], frames[1::2], strict=True))

@@ -1,7 +1,7 @@
 """Builds an example, runs each of its executables at each shape, and gives the verdict."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +18,7 @@ from agent_tools.cpu_model.self_check import SelfCheck
 from agent_tools.cpu_model.series import WORST_FIRST, Run, Series
 from agent_tools.cpu_model.shapes import ShapeName
 from agent_tools.cpu_model.stage import Stage
-from agent_tools.cpu_model.steps import Manual
+from agent_tools.cpu_model.steps import Manual, Steps
 from agent_tools.cpu_model.vendor.headers import Headers
 from agent_tools.project.layouts import arch_variables
 from agent_tools.project.model import Example, Executable
@@ -46,6 +46,7 @@ class Options:
     headers: Headers | None = None
     all_scenarios: bool = False
     order: int = 0  # the seed of another legal order of the pipes and cores
+    instead: Callable[[Tree, Example, str, Built, Manual], ExampleResult] | None = None  # of running what was built
 
 
 def run_example(tree: Tree, example: Example, options: Options | None = None) -> ExampleResult:
@@ -108,7 +109,9 @@ def _build_and_run(
         failure = blamed(raised, tree, executable.program.include_dirs, example.unread)
         run = Run(name, failure.verdict, failure.detail, compiled=True, output=failure.log)
         return ExampleResult(name, run.verdict, run.detail, example.arch, [run])
-    if manual.has_steps or any(source.endswith(".asc") for source in executable.program.sources):
+    if options.instead:
+        return options.instead(tree, example, name, built, manual)
+    if follows_steps(example, name, manual):
         return _run_steps(tree, example, name, built, manual, options)
     result = _run_shapes(tree, example, name, built, options)
     if result.verdict == "untried" and not result.runs[-1].arguments:
@@ -117,11 +120,20 @@ def _build_and_run(
     return result
 
 
+def follows_steps(example: Example, name: str, manual: Manual) -> bool:
+    sources = (source for one in example.executables if one.name == name for source in one.program.sources)
+    return manual.has_steps or any(source.endswith(".asc") for source in sources)
+
+
+def steps_of(example: Example, manual: Manual, options: Options) -> Steps:
+    steps = manual.steps({**example.given, **arch_variables(example.arch)})
+    return steps.with_arguments(options.arguments, options.script_arguments)
+
+
 def _run_steps(
     tree: Tree, example: Example, name: str, built: Built, manual: Manual, options: Options
 ) -> ExampleResult:
-    steps = manual.steps({**example.given, **arch_variables(example.arch)})
-    steps = steps.with_arguments(options.arguments, options.script_arguments)
+    steps = steps_of(example, manual, options)
     judgement, outcome = SelfCheck(tree, example, steps, built.path, options.limits, options.cores, options.order).run()
     run = Run(name, *judgement, list(steps.arguments), built.compiled, shape="own", cores=options.cores)
     run.read(outcome)

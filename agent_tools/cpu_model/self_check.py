@@ -3,12 +3,12 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.scripts import SEEDED
-from agent_tools.cpu_model.stage import environment_for, missing_dependency
+from agent_tools.cpu_model.stage import Watch, environment_for, missing_dependency
 from agent_tools.cpu_model.steps import Command, Steps
 from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
 from agent_tools.project.model import Example
@@ -41,6 +41,7 @@ class SelfCheck:
     limits: Limits
     cores: int | None
     order: int = 0
+    watch: Watch = field(default_factory=Watch)
 
     def run(self) -> tuple[Judgement, Outcome]:
         """The verdict, and the outcome of the program or of the script that stopped the run."""
@@ -51,7 +52,7 @@ class SelfCheck:
                 if trouble(made):
                     failed = Judgement("fail", f"{command[0]} made no data{last_words(made)}")
                     return missing_dependency(made, command[0]) or failed, made
-            outcome = self._program({})
+            outcome = self._program(self.watch.settings)
             return self._judge(outcome), outcome
 
     def _judge(self, outcome: Outcome) -> Judgement:
@@ -61,6 +62,8 @@ class SelfCheck:
             return problem
         if not records(outcome, "ran"):
             return Judgement("fail", f"launched no kernel{last_words(outcome)}")
+        if self.watch.settings:
+            return Judgement("untried", "ran under an observer")
         checks = self._verify(outcome)
         for command, check in zip(self.steps.after, checks[1:], strict=True):
             if missing := missing_dependency(check, command[0]):
@@ -109,7 +112,14 @@ class SelfCheck:
         self.folder.mkdir(exist_ok=True)
 
     def _script(self, command: Command) -> Outcome:
-        words = [sys.executable, "-B", "-c", SEEDED, str(self.root / command[0]), *command[1:]]
+        words = [
+            sys.executable,
+            "-B",
+            "-c",
+            self.watch.before_script + SEEDED,
+            str(self.root / command[0]),
+            *command[1:],
+        ]
         return execute(words, self.folder, self.limits, environment_for(self.cores, self.order))
 
     def _program(self, settings: Mapping[str, str]) -> Outcome:

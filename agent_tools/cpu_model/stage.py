@@ -4,8 +4,8 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
@@ -20,6 +20,14 @@ from agent_tools.workspace.tree import Tree, is_inside
 _SECONDS_FOR_USAGE = 20
 
 
+@dataclass(frozen=True)
+class Watch:
+    """For a run under an observer, whose result is not compared."""
+
+    settings: Mapping[str, str] = field(default_factory=dict)  # for the environment
+    before_script: str = ""  # Python that runs ahead of each data script
+
+
 @dataclass
 class Stage:
     """Each run gets a throwaway copy of the example's folder, so that none finds the files of the one before."""
@@ -32,6 +40,7 @@ class Stage:
     limits: Limits
     script_arguments: Sequence[str] | None = None
     order: int = 0
+    watch: Watch = field(default_factory=Watch)
 
     def without_arguments(self) -> Outcome:
         with scratch_folder() as root:
@@ -40,7 +49,7 @@ class Stage:
 
     def run(self, arguments: list[str], required: int, cores: int | None) -> tuple[Judgement, Outcome | None]:
         with scratch_folder() as root:
-            folder, environment = self._lay_out(root), environment_for(cores, self.order)
+            folder, environment = self._lay_out(root), {**environment_for(cores, self.order), **self.watch.settings}
             if script := self.recipe.script:
                 words = self.script_arguments or self.recipe.script_arguments(arguments, required)
                 if words is None:

@@ -12,6 +12,7 @@
 #include "core/sync.cpp"
 #include "core/flags.cpp"
 #include "core/traps.cpp"
+#include "core/observer.cpp"
 #pragma clang optimize on
 
 #include "core/origins.cpp"

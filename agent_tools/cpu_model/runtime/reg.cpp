@@ -119,7 +119,7 @@ void store_unaligned(const Call& call, void* dst, const Register* src, int64_t b
 void compute(const Call& call, Op op, DType type, Register& dst, const Register& a, const Register& b,
              const Predicate& mask, bool merge)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {{Space::Unset, type}, {Space::Unset, type}})) return;
     require_type(op, type, false, Operands::InRegisters);
     int size = bytes_of(type), bits = size * 8;
     for (int lane = 0; lane < BYTES / size; ++lane) {

@@ -44,6 +44,7 @@ struct Chip {
     bool auto_sync;      // whether the device compiler would add the synchronization that it can
     bool has_server;     // the vendor's Matmul server, which signals both vector cores when it means one
     AccessHook hook;
+    bool watches_accesses; // for races; an observer may do without
 };
 
 extern Chip chip;
@@ -63,6 +64,7 @@ struct Work {
     Ref dst, src;
     int64_t pieces, piece_bytes; // rows, fractals or repeats
     int64_t operations;
+    int64_t stride, depth; // from one piece to the next in GM, in any unit; Mmad's k
     int unit_flag;
     uint64_t guarded[4];         // the fractals of L0C that the unit flag applies to
     uint32_t constant;           // not 0 if it only writes one value; equal for equal values

@@ -45,7 +45,13 @@ public:
         return true;
     }
 
-    Work work(const Ref& dst, const Ref& src) const { return {dst, src, repeats_, REPEAT_BITS / 8, repeats_ * lanes}; }
+    Work work(const Ref& dst, const Ref& src) const
+    {
+        const uint64_t* mask = core().registers.mask;
+        int masked = __builtin_popcountll(lanes < 64 ? mask[0] << (64 - lanes) : mask[0]);
+        if (lanes > 64) masked += __builtin_popcountll(mask[1]);
+        return {dst, src, repeats_, REPEAT_BITS / 8, count_ < 0 ? repeats_ * masked : count_};
+    }
 
     void load(const Operand& operand, uint64_t* values) const { visit(operand, values, false); }
     void store(const Operand& operand, uint64_t* values) const { visit(operand, values, true); }

@@ -88,6 +88,7 @@ struct Ref {
     int64_t address;    // a host address in GM, a byte offset in the other spaces
     int64_t origin = 0; // GM: the address that the tensor was made from, which says what buffer it must stay in
     Bounds buffer = {}; // the same for the other spaces
+    bool skips_l2 = false;
 };
 
 CPU_MODEL_API double decode(DType type, const void* elements, int64_t index);

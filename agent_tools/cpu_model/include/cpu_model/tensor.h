@@ -132,6 +132,7 @@ public:
     T* address_ = nullptr;
     const void* origin_ = nullptr;
     uint64_t bufferSize_ = 0;
+    bool skipsL2_ = false;
 
     void SetGlobalBuffer(T* buffer, uint64_t elements = 0)
     {
@@ -149,7 +150,7 @@ public:
     template <class U>
     GlobalTensor<U> ReinterpretCast() const
     {
-        return {(U*)address_, origin_, bufferSize_ * cpu_model::element_bits<T> / cpu_model::element_bits<U>};
+        return {(U*)address_, origin_, bufferSize_ * cpu_model::element_bits<T> / cpu_model::element_bits<U>, skipsL2_};
     }
 
     T GetValue(uint64_t index, CPU_MODEL_SITE) const { return *At({"GetValue", site}, index, false); }
@@ -164,12 +165,14 @@ public:
 
     // Caches change only the timing.
     template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode)
-    {}
+    void SetL2CacheHint(CacheMode mode)
+    {
+        skipsL2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+    }
 
     cpu_model::Ref Ref() const
     {
-        return {cpu_model::Space::GM, cpu_model::dtype_of<T>, int64_t(address_), int64_t(origin_)};
+        return {cpu_model::Space::GM, cpu_model::dtype_of<T>, int64_t(address_), int64_t(origin_), {}, skipsL2_};
     }
 
 private:

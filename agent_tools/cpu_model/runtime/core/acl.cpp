@@ -36,6 +36,8 @@ uint16_t* marks_at(const void* memory)
     return buffer && buffer->writers ? buffer->writers + ((uint8_t*)memory - buffer->start) : nullptr;
 }
 
+bool holds_data(int64_t bytes) { return load_observer(), !observer || observer->keeps_data(bytes); }
+
 void host_writes(void* memory, int64_t bytes)
 {
     if (find_buffer(int64_t(memory))) access_global(device(memory), 0, bytes, true);
@@ -102,7 +104,7 @@ aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy, Site sit
     uint16_t* writers = static_cast<uint16_t*>(calloc(readable, sizeof(uint16_t)));
     if (region == MAP_FAILED || !writers || mprotect(start, readable, PROT_READ | PROT_WRITE))
         fault("out of memory for a buffer of %zu bytes", bytes);
-    if (!is_tried("zeros-in-gm"))
+    if (!is_tried("zeros-in-gm") && holds_data(bytes))
         for (int64_t i = 0; i < readable; ++i) start[i] = FRESH[i % 2];
     add_buffer({start, int64_t(bytes), readable, writers, site});
     *memory = start;
@@ -147,7 +149,8 @@ aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t bytes, aclr
 {
     core().call = {"aclrtMemcpy", site};
     if (bytes > room) fault("copies %zu bytes to a destination of %zu", bytes, room);
-    if (bytes == 0) return ACL_SUCCESS;
+    if (observer && kind == ACL_MEMCPY_DEVICE_TO_HOST) observer->copy_to_host();
+    if (bytes == 0 || (kind != ACL_MEMCPY_HOST_TO_HOST && !holds_data(bytes))) return ACL_SUCCESS;
     if (find_buffer(int64_t(src))) access_global(device(src), 0, bytes, false);
     host_writes(dst, bytes);
     memmove(dst, src, bytes);
@@ -163,6 +166,7 @@ aclError aclrtMemset(void* memory, size_t room, int32_t value, size_t bytes, Sit
 {
     core().call = {"aclrtMemset", site};
     if (bytes > room) fault("sets %zu bytes of a destination of %zu", bytes, room);
+    if (find_buffer(int64_t(memory)) && !holds_data(bytes)) return ACL_SUCCESS;
     host_writes(memory, bytes);
     memset(memory, value, bytes);
     return ACL_SUCCESS;

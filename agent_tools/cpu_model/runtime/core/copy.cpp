@@ -75,7 +75,8 @@ void blocks(const Call& call, Ref dst, Ref src, Blocks blocks)
     if (dst.space == Space::BT && dst.type != src.type) require_type(chips::BIAS, src.type);
     if (dst.space == Space::BT && chip.arch == 3510 && bits_of(src.type) == 32)
         require_multiple("blockLen", blocks.length, 2);
-    submit(pipe_between(src.space, dst.space), {dst, src, blocks.count, bytes}, [=] {
+    Work work = {dst, src, blocks.count, bytes, .stride = src.space == Space::GM ? blocks.src_gap : blocks.dst_gap};
+    submit(pipe_between(src.space, dst.space), work, [=] {
         for (int64_t i = 0; i < blocks.count && bytes; ++i) {
             int64_t from = i * (bytes + blocks.src_gap * BLOCK);
             if (dst.type == src.type) store(dst, i * (bytes + blocks.dst_gap * unit), read(src, from, bytes), bytes);
@@ -108,7 +109,7 @@ void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, 
     }
     if (padding.fill && padding.value && bits_of(src.type) == 64) fault("pads 64-bit elements only with 0");
     if (blocks.length == 0) return;
-    Work work = {dst, src, blocks.count, blocks.length};
+    Work work = {dst, src, blocks.count, blocks.length, .stride = inward ? blocks.src_gap : blocks.dst_gap};
     if (inward && !compact) return submit(PIPE_MTE2, work, [=] { pad_in(dst, src, blocks, padding); });
     int64_t local_step = compact ? blocks.length : round_up(blocks.length, BLOCK) + blocks.src_gap * BLOCK;
     int64_t src_step = inward ? blocks.length + blocks.src_gap : local_step;
@@ -135,7 +136,8 @@ void to_fractals(const Call& call, Ref dst, Ref src, Fractals shape, bool column
     require_range("dstNzNStride", shape.dst_row_stride, 0, MOST_ROWS);
     // Four-bit elements are moved, and counted, as bytes.
     int64_t size = ceil_div(bits_of(src.type), 8), row_bytes = shape.columns * size;
-    submit(PIPE_MTE2, {dst, src, shape.matrices * shape.rows, row_bytes}, [=] {
+    int64_t stride = shape.src_stride + (int64_t(shape.src_matrix_stride) << 24) * (shape.matrices > 1);
+    submit(PIPE_MTE2, {dst, src, shape.matrices * shape.rows, row_bytes, .stride = stride}, [=] {
         for (int64_t matrix = 0; matrix < shape.matrices && row_bytes; ++matrix) {
             int64_t from = matrix * shape.src_matrix_stride * size, to = matrix * shape.dst_matrix_stride * size;
             for (int64_t row = 0; row < shape.rows; ++row) {

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "pipes.h"
+#include "observer.h"
 
 namespace cpu_model {
 

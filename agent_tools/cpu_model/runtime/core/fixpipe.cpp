@@ -124,7 +124,7 @@ void move(const Call& call, Ref dst, Ref src, const Ref* scales, const Job& job,
     if (scales) require_space(*scales, Space::L1, BLOCK);
     Ref table = scales ? *scales : Ref{Space::FB, DType::U64, core().registers.quant_table};
     int64_t rows = job.halves == 1 ? job.m / 2 : job.m, columns = job.halves == 2 ? job.n / 2 : job.n;
-    Work work = {dst, src, job.matrices * job.m, job.n * bits_of(dst.type) / 8};
+    Work work = {dst, src, job.matrices * job.m, job.n * bits_of(dst.type) / 8, .stride = job.dst_stride};
     work.unit_flag = job.unit_flag;
     for (int64_t matrix = 0; matrix < job.matrices && job.unit_flag && job.m; ++matrix)
         for (int64_t strip = 0; strip < ceil_div(job.n, ROWS); ++strip)

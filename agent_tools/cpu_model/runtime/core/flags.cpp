@@ -89,7 +89,7 @@ void sync::set_flag(const Call& call, int mode, int pipe, int id)
     check_cores(mode);
     if (pipe == PIPE_ALL || (pipe == PIPE_S && mode != CUBE_AND_ONE_VECTOR))
         fault("cannot set a flag of mode %d on %s", mode, pipe == PIPE_S ? "PIPE_S" : "PIPE_ALL");
-    submit_order(pipe, [=] { deliver(mode, id, released(pipe)); });
+    submit_order(pipe, [=] { deliver(mode, id, released(pipe)); }, {Effect::Flag, uint8_t(mode), uint8_t(id)});
 }
 
 // On 2201 the wait stops the whole core, whichever pipe it names.

@@ -61,7 +61,9 @@ void strip(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParams& 
     int64_t start = params.startIndex;
     if (chip.arch == 3510 && src.space == Space::L1)
         start *= params.ifTranspose && dst.space == Space::L0B ? 0 : params.srcStride;
-    submit(pipe_between(src.space, dst.space), {dst, src, params.repeatTimes, FRACTAL}, [=] {
+    Work work = {dst, src, params.repeatTimes, FRACTAL, .stride = params.srcStride};
+    if (src.space == Space::GM) work.src.address += params.startIndex * FRACTAL;
+    submit(pipe_between(src.space, dst.space), work, [=] {
         for (int64_t i = 0; i < params.repeatTimes; ++i) {
             int64_t from = start + (params.addrMode ? -i : i) * params.srcStride, to = i * (params.dstGap + 1);
             if (params.ifTranspose) transpose_square(dst, to, 0, src, from, 0);
@@ -81,7 +83,9 @@ void grid(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParamsV2&
     require_multiple("mStep", params.mStep, m_unit);
     require_multiple("kStep", params.kStep, k_unit);
     int64_t start = int64_t(params.kStartPosition) * abs(params.srcStride) + params.mStartPosition;
-    submit(pipe_between(src.space, dst.space), {dst, src, params.mStep * params.kStep, FRACTAL}, [=] {
+    Work work = {dst, src, params.mStep * params.kStep, FRACTAL, .stride = params.srcStride};
+    if (src.space == Space::GM) work.src.address += start * FRACTAL;
+    submit(pipe_between(src.space, dst.space), work, [=] {
         for (int64_t m = 0; m < params.mStep; m += m_unit) {
             for (int64_t k = 0; k < params.kStep; k += k_unit) {
                 int64_t from = start + k * params.srcStride + m;

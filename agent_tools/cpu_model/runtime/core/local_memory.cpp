@@ -40,7 +40,7 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core*
 {
     uint8_t* memory = locate(tensor, offset, bytes, use != Use::Read, owner);
     if (chip.hook) chip.hook(core().call, tensor.space, memory, bytes, use != Use::Read);
-    if (chip.checks_order && running_record)
+    if (chip.watches_accesses && running_record)
         watch_access(tensor.space, memory, bytes, use,
                      data && tensor.space == Space::GM && !memcmp(memory, data, bytes));
     return memory;

@@ -53,6 +53,7 @@ void complete(Record& record)
     Clock& issuer = self.of[PIPE_S].known;
     issuer.near[self.first_lane + ISSUING] = self.of[ISSUING].time;
     record.issuer = &issuer, record.scalar_time = self.of[PIPE_S].time;
+    if (observer) record.note = observer->issue(record);
 }
 
 void take_signal(const Record& wait)
@@ -70,8 +71,8 @@ void take_signal(const Record& wait)
     channel.drop_first();
 }
 
-// The one place where an instruction begins, and where it ends. Observers belong here.
-void begin(const Record& record)
+// The one place where an instruction begins, and where it ends. False: an observer skips its body.
+bool begin(const Record& record)
 {
     running_record = &record;
     core().call = record.origin->call;
@@ -81,13 +82,13 @@ void begin(const Record& record)
     if (record.awaited) take_signal(record);
     note_reach(record);
     if (record.work && record.work->unit_flag && chip.checks_order) pass_unit_flags(record);
+    return !record.note || observer->begin(record);
 }
 
 void execute(const Record& record)
 {
     Call issuing = core().call;
-    begin(record);
-    if (record.run) record.run(record.body);
+    if (begin(record) && record.run) record.run(record.body);
     end_instruction();
     core().call = issuing;
 }
@@ -115,7 +116,7 @@ bool turn_is_over(Pipes& self)
 
 void before_small_write()
 {
-    if (chip.checks_order && !pipes().dirty_lines) let_others_run();
+    if (chip.watches_accesses && !pipes().dirty_lines) let_others_run();
 }
 
 const Record* running_record;
@@ -126,7 +127,8 @@ void end_instruction()
 {
     if (!running_record) return;
     settle_reference();
-    if (chip.checks_order && running_record->kind == Kind::Data) finish_watching();
+    if (chip.watches_accesses && running_record->kind == Kind::Data) finish_watching();
+    if (running_record->note) observer->end();
     running_record = nullptr;
 }
 
@@ -257,8 +259,7 @@ bool issue_in_place(const Call& call, pipe_t pipe, const Work& work)
     Record record = {Kind::Data, pipe, .work = &work};
     complete(record);
     copy_to(in_place, record);
-    begin(in_place);
-    return true;
+    return begin(in_place);
 }
 
 void forget(Pipes& pipes)

@@ -48,6 +48,13 @@ struct Counter : Channel {
 
 enum class Kind : uint8_t { Data, Order, EventWait, MutexWait, FlagWait };
 
+// What an Order record means for time.
+struct Effect {
+    enum : uint8_t { None, Barrier, Signal, Flag } kind;
+    uint8_t mode, id; // of a flag
+    const Channel* channel;
+};
+
 struct Record {
     Kind kind;
     pipe_t pipe;
@@ -63,6 +70,8 @@ struct Record {
     int id; // of the awaited event, mutex or flag
     uint64_t serial;
     Record* next;
+    Effect effect;
+    void* note; // the observer's
 };
 
 struct Pipe {
@@ -148,10 +157,10 @@ void await(Kind kind, int pipe, Channel& channel, int id);
 
 // A record that touches no memory. Unlike the others, it runs even when the arithmetic does not.
 template <class Body>
-void submit_order(int pipe, Body body)
+void submit_order(int pipe, Body body, Effect effect = {})
 {
-    enter({Kind::Order, pipe_t(pipe), .run = [](void* kept) { (*static_cast<Body*>(kept))(); }, .body = &body},
-          sizeof body);
+    void (*run)(void*) = [](void* kept) { (*static_cast<Body*>(kept))(); };
+    enter({Kind::Order, pipe_t(pipe), .run = run, .body = &body, .effect = effect}, sizeof body);
 }
 
 // Runs the running core's queues as far as they can go, or a random part of that. False: nothing could run.

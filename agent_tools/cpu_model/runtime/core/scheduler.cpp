@@ -230,7 +230,7 @@ void launch(const Call& call, const Launch& launch)
     closure = launch.closure;
     chip.arch = launch.arch;
     chip.foreign_memory = launch.in_library;
-    chip.checks_order = true, chip.auto_sync = launch.auto_sync;
+    chip.checks_order = chip.watches_accesses = true, chip.auto_sync = launch.auto_sync;
     const char* seed = getenv("CPU_MODEL_ORDER");
     order_seed = seed ? strtoull(seed, nullptr, 10) : 0;
     chip.count = launch.blocks * per_block;
@@ -239,7 +239,10 @@ void launch(const Call& call, const Launch& launch)
         lay_out_block(chip.cores + block * per_block, has_cube, vectors, call, block, launch.blocks);
 
     begin_reach();
+    load_observer();
+    if (observer) observer->launch();
     bool finished = run_kernel();
+    if (observer && finished) observer->end_launch();
     report_reach(call, launch.blocks);
 
     for (int i = 0; i < chip.count; ++i)
@@ -258,7 +261,7 @@ const Fault* run_alone(int arch, void (*body)(void*), void* context)
     lay_out_block(cores, true, 2, {"start", {}}, 0, 1);
     cores->units = EITHER;
     cores[1].pipes->finished = cores[2].pipes->finished = true;
-    chip.checks_order = false, order_seed = 0;
+    chip.checks_order = chip.watches_accesses = false, order_seed = 0;
     chip.arch = arch, chip.cores = chip.running = cores, chip.count = 3;
     enter_cube = body, closure = context;
     bool finished = run_kernel();

@@ -15,7 +15,8 @@ int event_id(int id)
 void signal_after(int pipe, Channel& channel)
 {
     ++channel.sets_issued;
-    submit_order(pipe, [pipe, channel = &channel] { channel->send(released(pipe), running_place("sets")); });
+    submit_order(pipe, [pipe, channel = &channel] { channel->send(released(pipe), running_place("sets")); },
+                 {Effect::Signal, .channel = &channel});
 }
 
 // Two sets with no wait between them in the program are sound if the second stands behind a wait of its own pipe,
@@ -63,11 +64,13 @@ void sync::barrier(const Call& call, int pipe)
     if (!issue(call, units_with(pipe))) return;
     if (pipe == PIPE_S && chip.arch == 3510) fault("there is no barrier for PIPE_S, which keeps its own order");
     if (pipe == PIPE_S) return;
-    if (pipe != PIPE_ALL) return submit_order(pipe, [pipe] { pipes().of[pipe].known = released(pipe); });
+    if (pipe != PIPE_ALL)
+        return submit_order(pipe, [pipe] { pipes().of[pipe].known = released(pipe); }, {Effect::Barrier});
     stall(-1, false);
-    submit_order(PIPE_S, [] {
+    auto join_all = [] {
         for (int each = 0; each < PIPES; ++each) pipes().of[PIPE_S].known.join(released(each));
-    });
+    };
+    submit_order(PIPE_S, join_all, {Effect::Barrier});
 }
 
 void sync::vector_function(const Call& call, bool begins)
