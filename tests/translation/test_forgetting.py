@@ -144,9 +144,12 @@ def test_a_page_that_is_deleted_and_written_anew_starts_afresh(repo):
         ("Upgrade the firmware first, then restart the machine.", 0),
     ],
 )
-def test_a_polish_of_the_old_english(checkout, english, tasks):
+@pytest.mark.parametrize("together", [False, True])
+def test_a_polish_of_the_old_english(checkout, english, tasks, together):
     checkout.commit(pair(zh("请先安装驱动，然后重启机器。"), en("Install the driver first, then restart the machine.")))
-    checkout.commit({ZH: zh("请先升级固件，然后重启机器。")})
+    checkout.write({ZH: zh("请先升级固件，然后重启机器。")})
+    if not together:
+        checkout.commit()
     checkout.commit({EN: en(english)})
     assert len(asked(checkout)) == tasks
 

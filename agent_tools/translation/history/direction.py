@@ -51,7 +51,9 @@ def _english_lead(zh: str, commits: list[list[Change]], blobs: dict[str, bytes])
             chinese, english = (data, english) if change.new_path == zh else (chinese, data)
         if not chinese or not english:
             # `README.md` may have been the Chinese page before it was translated.
-            if distance is None and (chinese or english):
+            if not chinese and not english:
+                lead, distance = 0, None
+            elif distance is None:
                 lead = -FIRST_WEIGHT if chinese or is_chinese(english) else FIRST_WEIGHT
             continue
         before, distance = distance, _distance(chinese, english)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from agent_tools.markdown.blocks import Block
+from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.history.trailers import checked_key
-from agent_tools.translation.provenance.alignment import STRONG, align, block_score, has_same_code
+from agent_tools.translation.provenance.alignment import STRONG, align, block_score, has_same_code, plain_pairs
 from agent_tools.translation.provenance.block_diff import ALIKE_IN_PLACE, likeness
 from agent_tools.translation.provenance.edit_classifier import (
     contradiction,
@@ -15,6 +15,7 @@ from agent_tools.translation.provenance.edit_classifier import (
 )
 from agent_tools.translation.provenance.ledger import Entry, Ledger, blank, interleave
 from agent_tools.translation.provenance.lineage import Lineage, Revision
+from agent_tools.translation.provenance.polish import is_polish
 from agent_tools.translation.provenance.sequences import gaps, in_order
 from agent_tools.translation.provenance.strays import pair_strays, suspects
 
@@ -22,6 +23,7 @@ from agent_tools.translation.provenance.strays import pair_strays, suspects
 ANCESTRY_BONUS = 0.7
 # By this much a text has to fit today's source better, to be taken for a translation that came before its source.
 AHEAD_MARGIN = 0.1
+REPLACING_MARGIN = 0.5
 _CERTAIN, _NEVER = 10, -10
 
 _PARTLY_TRANSLATED = "only some of the blocks that came with it were translated, and it is not clear which"
@@ -34,6 +36,7 @@ def advance(ledger: Ledger, revision: Revision) -> Ledger:
     step.pair_the_gaps()
     step.keep_edited_leftovers()
     step.pair_strays()
+    step.replace_outdated()
     step.accept_checked()
     return step.ledger()
 
@@ -64,8 +67,7 @@ class _Step:
             if not before or (before.key != block.key and self._is_rewritten(before, block, origin, now)):
                 self.fresh.add(j)
             elif origin and now and i is not None:
-                unedited = before.raw == block.raw
-                self._link(i, j, origin if unedited else origin_after_edit(origin, now, before, block, self.language))
+                self._link(i, j, origin if before.raw == block.raw else self._origin_after_edit(i, j, origin, before))
             elif origin and not self.lineage.was_repeated(j, origin):
                 self.origins[j] = origin
 
@@ -110,6 +112,18 @@ class _Step:
         found = suspects(deleted, self.target, unedited, self.language)
         self.origins |= found
         self.suspects.update(found)
+
+    def replace_outdated(self) -> None:
+        """New text that plainly renders a source block takes it from an old block that only stands in its place."""
+        fresh = [j for j in sorted(self.fresh - self.origins.keys()) if self.target[j].kind not in IN_CODE]
+        outdated = [i for i, j in self.pairs.items() if self.origins[j].key != self.source[i].key] if fresh else []
+
+        def score(i: int, j: int) -> float:
+            return block_score(self.source[i], self.target[j], self.language)
+
+        for i, j in plain_pairs(outdated, fresh, score).items():
+            if score(i, j) > score(i, self.pairs[i]) + REPLACING_MARGIN:
+                self._link(i, j, self.source[i])
 
     def accept_checked(self) -> None:
         for i, j in self.pairs.items() if self.revision.checked else ():
@@ -171,13 +185,24 @@ class _Step:
     def _link_fresh(self, i: int, j: int) -> None:
         origin, before = self.lineage.parents(j)
         if origin and before and self.lineage.heir.get(j) == i and not self._both_replaced(origin, before, i, j):
-            self._link(i, j, origin_after_edit(origin, self.source[i], before, self.target[j], self.language))
+            self._link(i, j, self._origin_after_edit(i, j, origin, before))
         else:
             self._link(i, j, self.source[i])
 
     def _both_replaced(self, origin: Block, before: Block, i: int, j: int) -> bool:
         source, block = self.source[i], self.target[j]
         return _is_other_line(origin, source) and _is_other_line(before, block) and has_same_code(source, block)
+
+    def _origin_after_edit(self, i: int, j: int, origin: Block, before: Block) -> Block:
+        source, block = self.source[i], self.target[j]
+        found = origin_after_edit(origin, source, before, block, self.language)
+
+        def came_together() -> bool:
+            return all(each.key != source.key for each in self.revision.previous_source())
+
+        if found.key != origin.key and is_polish(origin, source, before, block, self.language, came_together):
+            return found._replace(body=origin.body, key=origin.key)
+        return found
 
     def _pair_gap(self, left: list[int], right: list[int]) -> None:
         found = self._align_gap(left, right)

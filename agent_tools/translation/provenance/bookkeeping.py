@@ -37,8 +37,8 @@ class Bookkeeper:
             return ledger
         if self.trail.is_absent and _is_another_text(ledger, target):
             ledger = []
-        revision = self._revision(ledger, source, target, [*self._to_come, *written], NOW)
-        revision.committed, revision.checked = False, self._checked.union(checked)
+        revision = self._revision(ledger, source, target, [*self._to_come, *written], len(self.trail.versions))
+        revision.checked = self._checked.union(checked)
         return advance(ledger, revision)
 
     @cached_property
@@ -65,9 +65,7 @@ class Bookkeeper:
         if not ledger and place == 0 and self.trail.start == "declared":
             return open_ledger(source, target, self.language)
         if ledger or (self.trail.record.created and any(not each.after for each in written)):
-            revision = self._revision(ledger, source, target, written, version.time)
-            revision.committed = bool(version.commit)
-            return advance(ledger, revision)
+            return advance(ledger, self._revision(ledger, source, target, written, place))
         return self._first_ledger(source, target, version)
 
     def _first_ledger(self, source: list[Block], target: list[Block], version: Version) -> Ledger:
@@ -96,13 +94,20 @@ class Bookkeeper:
         return taken
 
     def _revision(
-        self, ledger: Ledger, source: list[Block], target: list[Block], written: list[Written], time: int
+        self, ledger: Ledger, source: list[Block], target: list[Block], written: list[Written], place: int
     ) -> Revision:
-        origins = defaultdict(list)
+        """`place` is that of the version in the trail. The working files come after the last."""
+        versions = self.trail.versions
+        commit, time = (versions[place].commit, versions[place].time) if place < len(versions) else ("", NOW)
+        revision = Revision(source, target, self.language, self._checked, bool(commit), self._past)
+        revision.written = origins = defaultdict[str, list[Block]](list)
         for each in written:
             origins[each.key].append(each.origin)
-        witnessed = self._witnessed(_new_keys(_targets(ledger), target), time) if self.trail.side_edits else {}
-        return Revision(source, target, self.language, self._checked, True, self._past, witnessed, origins)
+        if self.trail.side_edits:
+            revision.witnessed = self._witnessed(_new_keys(_targets(ledger), target), time)
+        if place:
+            revision.previous_source = lambda: self._blocks(versions[place - 1].source_id) or []
+        return revision
 
     def _witnessed(self, new_keys: set[str], time: int) -> dict[str, Block]:
         """For the texts that an earlier commit of another branch brought: the source block that they stood beside."""

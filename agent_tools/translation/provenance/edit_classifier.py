@@ -4,7 +4,6 @@ import re
 from collections import Counter
 
 from agent_tools.markdown.blocks import Block, cells
-from agent_tools.translation.provenance.polish import is_polish
 from agent_tools.translation.tokens import Language, of_kind, prose, tokenize, wording, words_in
 
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
@@ -116,7 +115,7 @@ def _settles(origin: Block, source: Block, before: Block, after: Block, language
         return True
     reworded = is_reworded(before, after, origin, source, language)
     if wording(origin, language) != wording(source, language) and wording(source, language):
-        return reworded and not is_polish(origin, source, before, after, language)
+        return reworded
     if before.key == after.key and origin.key != source.key:
         return False
     return _follows_literals(origin, source, before, after, language, reworded)

@@ -1,7 +1,7 @@
 """What each block of a pair's new version descends from. Indices named i are the source's, and j the target's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +30,8 @@ class Revision:
     witnessed: Mapping[str, Block] = field(default_factory=dict)
     # The source blocks for which a sync wrote a text, in the order of writing.
     written: Mapping[str, Sequence[Block]] = field(default_factory=dict)
+    # Reads the source as it was just before this version.
+    previous_source: Callable[[], Sequence[Block]] = list
 
 
 class Lineage:

@@ -1,13 +1,14 @@
 """Tells a polish of an old translation from a translation of what the source now says."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_tools.glossary.glosses import chinese_words, english_stems
 from agent_tools.markdown.blocks import Block
 from agent_tools.translation.tokens import Language
 
-# One word that the dictionary cannot find in a translation says little.
-FEWEST_WORDS = 2
+# Whoever edits both pages at once has seen the new source, and it takes this many words to doubt their translation.
+FEWEST_WORDS_TOGETHER = 3
 
 
 class _Lag(NamedTuple):
@@ -19,14 +20,17 @@ class _Lag(NamedTuple):
     left_over: set[str]
 
 
-def is_polish(origin: Block, source: Block, before: Block, after: Block, language: Language) -> bool:
+def is_polish(
+    origin: Block, source: Block, before: Block, after: Block, language: Language, came_together: Callable[[], bool]
+) -> bool:
     """Whether the source went from `origin` to `source`, and the edit of its translation follows none of that."""
     lag = _english_lag if language == "zh" else _chinese_lag
     was, now = (lag(origin.body, source.body, block.body) for block in (before, after))
+    behind = now.lacking | now.left_over
     # A polish may replace an outdated word by its synonym, but it does not hit on a new one.
-    if was.lacking - now.lacking or len(now.left_over) * 2 < len(was.left_over):
+    if not behind or was.lacking - now.lacking or len(now.left_over) * 2 < len(was.left_over):
         return False
-    return len(now.lacking) + len(now.left_over) >= FEWEST_WORDS
+    return sum(len(word) > 1 for word in behind) >= FEWEST_WORDS_TOGETHER or not came_together()
 
 
 def _english_lag(old: str, new: str, translation: str) -> _Lag:
