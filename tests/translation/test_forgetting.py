@@ -130,6 +130,14 @@ def test_a_page_that_is_deleted_and_restored(repo, gone, committed):
     assert asked(repo) == [NEW]
 
 
+def test_a_revert_of_the_commit_that_translated_a_new_block(repo):
+    repo.commit({ZH: zh(OLD, "速度很快。")})
+    repo.commit({EN: en(OLD_EN, "It is fast.")})
+    repo.commit({EN: en(OLD_EN, "It is fast.", last="Patches welcome.")})
+    repo.git("revert", "--no-edit", "HEAD~1")
+    assert asked(repo) == ["速度很快。"]
+
+
 def test_a_page_that_is_deleted_and_written_anew_starts_afresh(repo):
     repo.commit({ZH: None, EN: None})
     repo.commit(pair(page("# 调试", "打开日志。"), page("# Debugging", "Turn on the log.")))

@@ -106,7 +106,7 @@ class Project:
         ]
 
     def assert_verdict_is_true(self):
-        if states(self.repo)[EN] == "in-sync":
+        if self.repo.run("docs", "status").status == 0:
             assert set(statements(self.repo.read(EN))) == set(statements(self.repo.read(ZH)))
 
     def assert_a_clone_finds_wrong_numbers(self):

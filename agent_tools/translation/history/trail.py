@@ -17,6 +17,7 @@ class Version(NamedTuple):
     source_id: str
     target_id: str
     time: int
+    is_revert: bool = False
 
 
 class SideEdit(NamedTuple):

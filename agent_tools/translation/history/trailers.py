@@ -50,6 +50,8 @@ class Trailers:
     checked: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     # The pages whose first translation lacked blocks that were still to come.
     incomplete: set[str] = field(default_factory=set)
+    # The commits that revert another.
+    reverts: set[str] = field(default_factory=set)
 
 
 def read_trailers(repo: Repo, commits: str) -> Trailers:
@@ -67,6 +69,8 @@ def read_trailers(repo: Repo, commits: str) -> Trailers:
     reverted = set(_REVERT.findall(log))
     for record in log.split("\0")[:-1]:
         commit, _, message = record.partition(" ")
+        if _REVERT.search(message):
+            trailers.reverts.add(commit)
         if commit in reverted:
             continue
         trailers.sources |= {(commit, path): source for path, source in _SOURCE.findall(message)}

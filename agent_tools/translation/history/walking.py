@@ -150,7 +150,8 @@ class Walk:
         return not self.base or commit == self.base or commit in self.log
 
     def _note(self, walker: Walker, name: str) -> None:
-        walker.trail.versions.append(Version(name, *walker.ids, self.log[name].time if name in self.log else 0))
+        time = self.log[name].time if name in self.log else 0
+        walker.trail.versions.append(Version(name, *walker.ids, time, name in self.trailers.reverts))
 
     def _end(self, walker: Walker, name: str, start: Literal["first", "declared"]) -> None:
         self._note(walker, name)

@@ -5,7 +5,7 @@ from collections import Counter
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.history.trailers import checked_key
 from agent_tools.translation.provenance.alignment import STRONG, align, block_score, has_same_code, plain_pairs
-from agent_tools.translation.provenance.block_diff import ALIKE_IN_PLACE, likeness
+from agent_tools.translation.provenance.block_diff import ALIKE_AFTER_MOVE, ALIKE_IN_PLACE, likeness
 from agent_tools.translation.provenance.edit_classifier import (
     contradiction,
     is_reworded,
@@ -33,6 +33,7 @@ _SUSPECT = "it may translate a block that the source no longer has; delete it if
 def advance(ledger: Ledger, revision: Revision) -> Ledger:
     step = _Step(Lineage(ledger, revision))
     step.keep_unedited_blocks()
+    step.keep_touched_up_strays()
     step.pair_the_gaps()
     step.keep_edited_leftovers()
     step.pair_strays()
@@ -70,6 +71,15 @@ class _Step:
                 self._link(i, j, origin if before.raw == block.raw else self._origin_after_edit(i, j, origin, before))
             elif origin and not self.lineage.was_repeated(j, origin):
                 self.origins[j] = origin
+
+    def keep_touched_up_strays(self) -> None:
+        """A block that stands out of the source's order keeps its source through a small edit."""
+        for left, right in list(gaps(self.pairs, len(self.source), len(self.target))):
+            for j in self.fresh.intersection(right):
+                before, i = self.lineage.parents(j)[1], self.lineage.heir.get(j)
+                is_stray = i is not None and i not in left and i not in self.pairs
+                if is_stray and before and likeness(before.key, self.target[j].key) >= ALIKE_AFTER_MOVE:
+                    self._link_fresh(self.lineage.heir[j], j)
 
     def pair_the_gaps(self) -> None:
         for left, right in list(gaps(self.pairs, len(self.source), len(self.target))):

@@ -105,6 +105,8 @@ class Bookkeeper:
             origins[each.key].append(each.origin)
         if self.trail.side_edits:
             revision.witnessed = self._witnessed(_new_keys(_targets(ledger), target), time)
+        if commit:
+            revision.is_revert = versions[place].is_revert or self._place_after[versions[place].target_id] < place
         if place:
             revision.previous_source = lambda: self._blocks(versions[place - 1].source_id) or []
         return revision

@@ -30,6 +30,8 @@ class Revision:
     witnessed: Mapping[str, Block] = field(default_factory=dict)
     # The source blocks for which a sync wrote a text, in the order of writing.
     written: Mapping[str, Sequence[Block]] = field(default_factory=dict)
+    # Whether the translation goes back to what it was. A block that it loses so is not left out on purpose.
+    is_revert: bool = False
     # Reads the source as it was just before this version.
     previous_source: Callable[[], Sequence[Block]] = list
 
@@ -97,7 +99,7 @@ class Lineage:
                 self.heir[holder] = i
             elif not holder.target:
                 self.untranslated[i] = holder
-            else:
+            elif not self.revision.is_revert:
                 # To drop a translation brings nothing up to date; and before a commit, a sync may have dropped it.
                 is_meant = origin.key == self.source[i].key and self.revision.committed
                 self.untranslated[i] = Entry(self.source[i], None, doubt="" if is_meant else _DROPPED)
