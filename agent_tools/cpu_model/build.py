@@ -103,8 +103,7 @@ class _Job:
         mirror = self.scratch / "mirror"
         for folder in {posixpath.dirname(path) for path in files}:
             (mirror / folder).mkdir(parents=True, exist_ok=True)
-        # A kernel's declaration can pick among the cores that the program is built for, but not add to them.
-        declared = declared_cores(files.values()) if self.program.kernel_type == "mix" else {}
+        declared = declared_cores(files.values(), self.program.kernel_type == "mix")
         for path, data in files.items():
             (mirror / path).write_bytes(to_plain_cpp(data, path, declared))
 

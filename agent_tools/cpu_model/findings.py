@@ -1,7 +1,7 @@
 """Races, hangs and broken protocols, as the model logged them."""
 
 import posixpath
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -26,8 +26,10 @@ class Access:
     def summary(self) -> str:
         return f"{self.instruction} {self.action} on {self.pipe} of {self.core}"
 
-    def text(self) -> str:
-        calls = (f"\n      called from {call}" for call in self.calls[:_SHOWN_CALLS])
+    def text(self, last_calls: Collection[str]) -> str:
+        chain = [f"{self.path}:{self.line}", *self.calls]
+        shown = next((at for at, call in enumerate(chain) if call in last_calls), _SHOWN_CALLS)
+        calls = (f"\n      called from {call}" for call in self.calls[:shown])
         return f"{self.summary()} at {self.path}:{self.line}{''.join(calls)}"
 
 
@@ -56,10 +58,11 @@ class Finding:
         return f"{self.path}:{self.line}: {last.instruction} on {last.core}: {self.message}{more}"
 
     def text(self) -> str:
-        head = (
-            f"{self.severity}: {self.path}:{self.line}: {self.accesses[-1].instruction}: {self.message} [{self.rule}]"
-        )
-        return "\n  ".join([head, *(access.text() for access in self.accesses), f"fix: {self.fix}"])
+        here = f"{self.path}:{self.line}"
+        head = f"{self.severity}: {here}: {self.accesses[-1].instruction}: {self.message} [{self.rule}]"
+        # The calls above those two lines are the same for both.
+        parted = {here, self.other} if self.memory and here != self.other else set()
+        return "\n  ".join([head, *(access.text(parted) for access in self.accesses), f"fix: {self.fix}"])
 
 
 def read_finding(kind: str, message: str, details: str) -> Finding:

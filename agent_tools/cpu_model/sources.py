@@ -12,12 +12,17 @@ _DECLARED_CORES = re.compile(
 _NAME_BACKWARDS = re.compile(rb"[\s\\]*\w+(?:\s*::(?:\w+)?)*")
 
 
-def declared_cores(files: Iterable[bytes]) -> dict[bytes, bytes]:
-    """For each kernel whose declaration says so, its cube and vector cores a block, such as b"1, 2"."""
+def declared_cores(files: Iterable[bytes], is_mixed: bool) -> dict[bytes, bytes]:
+    """For each kernel whose declaration says so, its cube and vector cores a block and whether they have flags.
+
+    A declaration can pick among the cores that the program is built for, but not add to them.
+    """
     cores = {}
     for data in files:
         for word, ratio, kernel in _DECLARED_CORES.findall(data) if b"GLOBAL" in data or b"__global__" in data else ():
-            cores[kernel] = ratio or (b"1, 0" if word in (b"__cube__", b"((aic))") else b"0, 1")
+            picked = ratio or (b"1, 0" if word in (b"__cube__", b"((aic))") else b"0, 1")
+            has_flags = b"false" if word.startswith(b"__") else b"true"
+            cores[kernel] = b"%s, %s" % (picked if is_mixed else b"CPU_MODEL_CORES", has_flags)
     return cores
 
 

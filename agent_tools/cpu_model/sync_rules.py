@@ -83,6 +83,12 @@ RULES = {
         "Each set needs its wait. The next kernel would find the flag and go on too early, or hang.",
         "wait once for each set, before the kernel ends",
     ),
+    "atomic-left-on": Rule(
+        "warning",
+        "The kernel ends with an atomic mode on",
+        "The mode lasts until it is switched off. The manual does not say that the next kernel starts without it.",
+        "add DisableDmaAtomic after the last atomic write",
+    ),
     "hang": Rule(
         "error",
         "A wait never ends",

@@ -4,7 +4,7 @@ import re
 import signal
 from typing import NamedTuple
 
-from agent_tools.cpu_model.findings import Finding, distinct, read_finding
+from agent_tools.cpu_model.findings import Finding, distinct, read_finding, stack_of
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.workspace.reports import Verdict
 
@@ -43,7 +43,15 @@ class Record(NamedTuple):
 
 def records(outcome: Outcome, *kinds: str) -> list[Record]:
     found = map(Record._make, _RECORD.findall(outcome.model_log))
-    return [record for record in found if record.kind in kinds]
+    return [_with_line(record) for record in found if record.kind in kinds]
+
+
+def _with_line(record: Record) -> Record:
+    """The vendor's headers pass no line to the model, so it logs the calls."""
+    if not record.details.startswith("cpu-model-calls"):
+        return record
+    line = stack_of(["", "0", *record.details.rstrip("\n").split("\t")[1:]])[0]
+    return record._replace(path=line.path, line=str(line.line), details="")
 
 
 def findings(outcome: Outcome) -> list[Finding]:

@@ -33,6 +33,7 @@ BROKEN = {
     "sixteen sets": ([SET, WAIT] * 16, 31, "16th time"),
     "an answer too early": ([*BACK, *[SET, WAIT] * 16], 33, "16th time"),
     "a flag on all pipes": ([("c", "set_flag", 2, ALL, 0)], 1, "cannot set a flag of mode 2 on PIPE_ALL"),
+    "event 8": (event("v0", V, MTE2, 8), 1, "the event id is 8, outside its range 0..7"),
     "no last Mmad": ([mmad(2), *drain(3)], 2, "which no Mmad will set"),
     "no unit flag in Mmad": ([mmad(0), *drain(3)], 2, "which no Mmad will set"),
     "two last Mmads": ([mmad(3), mmad(3), *drain(3, 9)], 2, "no Fixpipe will clear"),
@@ -78,6 +79,16 @@ def test_a_store_and_an_atomic_add_with_only_the_unit_flag_between_them_are_a_wa
 def test_sync_all_needs_all_blocks_on_the_chip_at_once():
     assert not run([("*", "sync_all", 0)], blocks=24).trouble
     assert "only 24 at a time" in run([("*", "sync_all", 0)], blocks=25).trouble
+
+
+def test_a_kernel_leaves_no_mutex_locked_and_no_atomic_mode_on():
+    assert "mutex 2 is still locked" in run([("v0", "lock", V, 2)], "3510").trouble
+    ran = run([("v0", "atomic", 1), ("v0", "store", 0, 0, 32)])
+    assert (ran.rules(), ran.trouble) == (["atomic-left-on"], "")
+
+
+def test_set_fixpipe_config_clears_the_unit_flags_that_are_left():
+    assert run([mmad(3), *drain(3, 1), ("c0", "clear_unit_flags"), mmad(3), *drain(3, 10, 2048)])[:2] == ([], "")
 
 
 def test_3510_has_no_scalar_barrier():

@@ -42,7 +42,7 @@ def test_queues_order_their_pipes_and_leave_free_ids_to_the_kernel(toy):
     [
         ("in.EnQue(x), x = in.DeQue<int>();", "", "add SetFlag<HardEvent::MTE2_V>"),
         ("id = GetTPipePtr()->FetchEventID(HardEvent::MTE3_V)", "id = 0", "sets event MTE3_V 0 again"),
-        ("Adds(y, x, 1, 8)", "Adds(y, x, 1, 9)", "reads bytes 32..35 of a buffer in UB to which InitBuffer gave 32"),
+        ("Adds(y, x, 1, 8)", "Adds(y, x, 1, 9)", "..35 of a buffer in UB to which InitBuffer gave 32"),
         ("results.FreeTensor(y)", "results.FreeTensor(x)", "not from this queue"),
         ("InitBuffer(in, 2, 32)", "InitBuffer(in, 10, 32)", "ninth event V_MTE2"),
     ],
@@ -54,10 +54,20 @@ def test_a_misused_queue_fails(toy, old, new, message):
     assert message in result["detail"]
 
 
+@pytest.mark.parametrize(("declared", "verdict"), [("__vector__", "fail"), ("__mix__(0, 1)", "pass")])
+def test_sync_all_needs_a_mixed_kernel(toy, declared, verdict):
+    assert result_of(toy, "SyncAll(); address[0] = 1;", "1", "vec", declared=declared)["verdict"] == verdict
+
+
+def test_on_3510_a_core_skips_a_flag_on_a_pipe_that_it_lacks(toy):
+    kernel = "CrossCoreSetFlag<2, PIPE_FIX>(1), CrossCoreWaitFlag<2, PIPE_V>(1), address[0] = 1;"
+    assert result_of(toy, kernel, "1")["verdict"] == "pass"
+
+
 def test_a_write_past_a_tbuf_fails(toy):
     kernel = """TPipe pipe; TBuf<> one, other; pipe.InitBuffer(one, 2048), pipe.InitBuffer(other, 2048);
         Duplicate(one.Get<int>()[256], 1, 257);"""
-    assert "writes bytes 2048..2051 of a buffer in UB" in result_of(toy, kernel, "0", "vec")["detail"]
+    assert "..2051 of a buffer in UB" in result_of(toy, kernel, "0", "vec")["detail"]
 
 
 @pytest.mark.parametrize(

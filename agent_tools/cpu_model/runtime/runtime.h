@@ -39,10 +39,11 @@ struct Chip {
     Core* cores;
     int count;
     Core* running;
-    bool foreign_memory; // memory that nobody declared is used unchecked
-    bool checks_order;   // not for a piece of a kernel, whose caller would do the synchronization
-    bool auto_sync;      // whether the device compiler would add the synchronization that it can
-    bool has_server;     // the vendor's Matmul server, which signals both vector cores when it means one
+    bool foreign_memory;   // memory that nobody declared is used unchecked
+    bool checks_order;     // not for a piece of a kernel, whose caller would do the synchronization
+    bool auto_sync;        // whether the device compiler would add the synchronization that it can
+    bool has_server;       // the vendor's Matmul server, which signals both vector cores when it means one
+    bool has_flags = true; // between cores
     AccessHook hook;
     bool watches_accesses; // for races; an observer may do without
 };

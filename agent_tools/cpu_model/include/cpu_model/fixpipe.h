@@ -260,8 +260,9 @@ inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t srcStride, uint32_t 
 inline void SetFixpipePreQuantFlag(uint64_t scalar) { cpu_model::registers().quant_scalar = scalar; }
 
 template <class T, bool Relu = false>
-void SetFixPipeConfig(const LocalTensor<T>& scales, bool = false, CPU_MODEL_SITE)
+void SetFixPipeConfig(const LocalTensor<T>& scales, bool clearsUnitFlags = false, CPU_MODEL_SITE)
 {
+    if (clearsUnitFlags) cpu_model::sync::clear_unit_flags({"SetFixPipeConfig", site});
     if (Relu) cpu_model::not_modelled({"SetFixPipeConfig", site}, "a table of ReLU slopes");
     cpu_model::registers().quant_table = scales.address_.bufferAddr;
 }

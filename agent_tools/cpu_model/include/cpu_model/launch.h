@@ -25,6 +25,7 @@ struct Launch {
     int64_t blocks;
     bool in_library; // a fault must not end the process, and memory may come from the caller
     bool auto_sync = CPU_MODEL_AUTO_SYNC;
+    bool has_flags = true; // between cores; not if it is declared __vector__ or __cube__
 };
 
 CPU_MODEL_API bool register_kernel(const char* name, bool for_vector_cores, void (*entry)(void*));
@@ -46,6 +47,7 @@ struct Launcher {
     int cubes, vectors;
     int64_t blocks;
     Site site;
+    bool has_flags;
 
     template <class... Arguments>
     void operator()(Arguments... arguments)
@@ -54,14 +56,14 @@ struct Launcher {
         using Entry = Kernel<Id, decltype(closure)>;
         (void)Entry::registered;
         launch({"launch", site},
-               {typeid(Entry).name(), &closure, __NPU_ARCH__, cubes, vectors, blocks, CPU_MODEL_LIBRARY});
+               {typeid(Entry).name(), &closure, __NPU_ARCH__, cubes, vectors, blocks, CPU_MODEL_LIBRARY, CPU_MODEL_AUTO_SYNC, has_flags});
     }
 };
 
-template <uint32_t Id, int Cubes, int Vectors, class Callee, class L2 = void*>
+template <uint32_t Id, int Cubes, int Vectors, bool HasFlags = true, class Callee, class L2 = void*>
 Launcher<Id, Callee> launcher(Callee callee, int64_t blocks, L2 = {}, void* = nullptr, CPU_MODEL_SITE)
 {
-    return {callee, Cubes, Vectors, blocks, site};
+    return {callee, Cubes, Vectors, blocks, site, HasFlags};
 }
 
 } // namespace cpu_model

@@ -40,6 +40,7 @@ struct Site {
 struct Call {
     const char* instruction;
     Site site;
+    const struct Origin* origin = nullptr; // set by the runtime
 };
 
 enum class Space : uint8_t { GM, L1, L0A, L0B, L0C, UB, BT, FB, ScaleA, ScaleB, SparseIndex, Unset };

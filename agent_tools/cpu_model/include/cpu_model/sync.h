@@ -14,6 +14,7 @@ CPU_MODEL_API void set_flag(const Call& call, int mode, int pipe, int id);
 CPU_MODEL_API void wait_flag(const Call& call, int mode, int pipe, int id);
 CPU_MODEL_API void all_cores(const Call& call, bool vectors_only);
 CPU_MODEL_API void lock(const Call& call, int pipe, int id, bool take);
+CPU_MODEL_API void clear_unit_flags(const Call& call);
 CPU_MODEL_API void flush_cache(const Call& call, const void* address, bool whole);
 
 // Inside a Reg function, loads and stores need barriers of their own. `earlier` and `later` are MemTypes.

@@ -44,6 +44,7 @@ extern int errors_found; // in this launch
 // A finding lets the kernel go on, so that one run shows them all. One that is known already is left out.
 __attribute__((format(printf, 2, 3))) void report_finding(const Finding& finding, const char* format, ...);
 [[noreturn]] __attribute__((format(printf, 2, 3))) void stop_at(const Finding& finding, const char* format, ...);
+void write_frames(FILE* log, const Origin& origin);
 bool is_known(const Finding& finding);
 void check_for_hang();
 void check_signals_taken();

@@ -7,38 +7,24 @@
 namespace cpu_model {
 namespace {
 
-constexpr int MOST_FINDINGS = 256; // of errors, and of warnings
+constexpr size_t MOST_FINDINGS = 2048; // of errors, and of warnings
 
-struct Key {
-    const char* rule;
-    const Origin *one, *other;
-};
+Table<bool> known[2];
 
-// Where to note a finding; null if it is known, or if there is no room for more.
-Key* key_of(const Finding& finding)
+uint64_t key_of(const Finding& finding)
 {
-    static Key seen[2][MOST_FINDINGS], again;
-    for (Key& key : seen[finding.is_error]) {
-        if (!key.rule) return &key;
-        if (key.rule == finding.rule && key.one == finding.places[0].origin && key.other == finding.places[1].origin)
-            break;
-    }
-    // A library launches the same kernel again, and each launch must fail.
-    return finding.is_error && !errors_found ? &again : nullptr;
+    constexpr uint64_t ODD = 0x9e3779b97f4a7c15;
+    return ((uint64_t(finding.places[0].origin) * ODD + uint64_t(finding.places[1].origin)) * ODD +
+            uint64_t(finding.rule)) *
+           ODD;
 }
 
-// A frame is a file of the program and an address in it, from which its debug information gives the line.
 void write_place(FILE* log, const Place& place)
 {
     const Call& call = place.origin->call;
     fprintf(log, "cpu-model-place\t%s\t%s\t%s\t%s\t%s\t%d", call.instruction, place.verb,
             PIPE_NAMES[place.lane % PIPES], core_of(place.lane).name, call.site.file, call.site.line);
-    for (int i = 0; i < place.origin->depth; ++i) {
-        Dl_info module;
-        if (dladdr(place.origin->frames[i], &module) && module.dli_fname)
-            fprintf(log, "\t%s\t%lx", module.dli_fname, (char*)place.origin->frames[i] - (char*)module.dli_fbase);
-    }
-    fputc('\n', log);
+    write_frames(log, *place.origin);
 }
 
 void write_finding(const Finding& finding, const char* format, va_list values)
@@ -48,14 +34,16 @@ void write_finding(const Finding& finding, const char* format, va_list values)
     vsnprintf(found.message, sizeof found.message, format, values);
     strcpy(found.core, core_of(finding.places[0].lane).name);
     const char* path = getenv("CPU_MODEL_LOG");
-    if (path && chip.checks_order) report(finding.is_error ? "fail" : "warning", call, found.core, found.message);
+    if (path && chip.checks_order)
+        report(finding.is_error ? "fail" : "warning", {call.instruction, call.site}, found.core, found.message);
     // Who reads no log gets the other place in the message.
     if (const Origin* other = finding.places[1].origin) {
         size_t length = strlen(found.message);
         snprintf(found.message + length, sizeof found.message - length, " (the other is at %s:%d)",
                  other->call.site.file, other->call.site.line);
     }
-    if (!path && chip.checks_order) report(finding.is_error ? "fail" : "warning", call, found.core, found.message);
+    if (!path && chip.checks_order)
+        report(finding.is_error ? "fail" : "warning", {call.instruction, call.site}, found.core, found.message);
     if (finding.is_error && !errors_found++) last_fault = found;
     FILE* log = path && chip.checks_order ? fopen(path, "a") : nullptr;
     if (!log) return;
@@ -70,13 +58,29 @@ void write_finding(const Finding& finding, const char* format, va_list values)
 
 int errors_found;
 
-bool is_known(const Finding& finding) { return key_of(finding) == nullptr; }
+// A frame is a file of the program and an address in it, from which its debug information gives the line.
+void write_frames(FILE* log, const Origin& origin)
+{
+    for (int i = 0; i < origin.depth; ++i) {
+        Dl_info module;
+        if (dladdr(origin.frames[i], &module) && module.dli_fname)
+            fprintf(log, "\t%s\t%lx", module.dli_fname, (char*)origin.frames[i] - (char*)module.dli_fbase);
+    }
+    fputc('\n', log);
+}
+
+bool is_known(const Finding& finding)
+{
+    // A library launches the same kernel again, and each launch must fail.
+    if (finding.is_error && !errors_found) return false;
+    const Table<bool>& table = known[finding.is_error];
+    return table.count() >= MOST_FINDINGS || table.find(key_of(finding));
+}
 
 void report_finding(const Finding& finding, const char* format, ...)
 {
-    Key* key = chip.checks_order ? key_of(finding) : nullptr;
-    if (!key) return;
-    *key = {finding.rule, finding.places[0].origin, finding.places[1].origin};
+    if (!chip.checks_order || is_known(finding)) return;
+    known[finding.is_error][key_of(finding)] = true;
     va_list values;
     va_start(values, format);
     write_finding(finding, format, values);

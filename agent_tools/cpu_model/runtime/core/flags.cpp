@@ -73,6 +73,8 @@ void deliver(int mode, int id, Clock clock)
 void check_cores(int mode)
 {
     if (mode < 0 || mode == 3 || mode > CUBE_AND_ONE_VECTOR) fault("there is no cross-core mode %d", mode);
+    if (!chip.has_flags)
+        fault("cores cannot signal one another in a kernel declared __vector__ or __cube__; use __mix__");
     if (mode == CUBE_AND_ONE_VECTOR && !(core().cube && core().vectors[1]))
         fault("mode 4 needs a kernel with one cube core and two vector cores a block");
     int blocks = core().registers.blocks, most = cube_cores(chip.arch) * (core().cube ? 1 : 2);

@@ -20,12 +20,14 @@ int64_t distance(const Buffer& buffer, int64_t address)
 uint16_t current_writer(DType type)
 {
     const Call& call = core().call;
-    for (int i = writer_count; i-- > 0;) {
-        const Writer& known = writers[i];
-        if (known.call.site.line == call.site.line && known.call.site.file == call.site.file && known.type == type &&
-            !strcmp(known.core, core().name))
-            return FIRST_WRITER + i;
-    }
+    auto is_it = [&](const Writer& known) {
+        return known.call.origin == call.origin && known.call.site.line == call.site.line && known.type == type &&
+               !strcmp(known.core, core().name);
+    };
+    static int last;
+    if (last < writer_count && is_it(writers[last])) return FIRST_WRITER + last;
+    for (last = writer_count; last > 0;)
+        if (is_it(writers[--last])) return FIRST_WRITER + last;
     if (writer_count == MOST_WRITERS) return WRITTEN_BY_HOST;
     writers = static_cast<Writer*>(realloc((void*)writers, (writer_count + 1) * sizeof(Writer)));
     writers[writer_count] = {call, "", type};

@@ -93,6 +93,17 @@ void check_flags_taken(const Core& core)
                        "Fixpipe with unitFlag 3 must move out all that this wrote");
 }
 
+void check_state_restored(const Core& core)
+{
+    const Pipes& pipes = *core.pipes;
+    for (int id = 0; id < FLAG_IDS; ++id)
+        if (pipes.locks[id].origin)
+            report_finding({"flag-left-set", true, {pipes.locks[id]}}, "mutex %d is still locked when the kernel ends", id);
+    if (core.registers.atomic != Atomic::None && pipes.atomic_writer.origin)
+        report_finding({"atomic-left-on", false, {pipes.atomic_writer}},
+                       "the atomic mode of this write is still on when the kernel ends");
+}
+
 } // namespace
 
 void check_for_hang()
@@ -117,7 +128,7 @@ void check_for_hang()
 void check_signals_taken()
 {
     for (const Core* core = chip.cores; core < chip.cores + chip.count; ++core)
-        check_events_taken(*core), check_flags_taken(*core);
+        check_events_taken(*core), check_flags_taken(*core), check_state_restored(*core);
 }
 
 } // namespace cpu_model

@@ -29,7 +29,9 @@ const Origin* origin_of(const Call& call)
             !memcmp(origin->frames, here.frames, here.depth * sizeof(void*)))
             return origin;
     here.next = *bucket;
-    return *bucket = static_cast<Origin*>(memcpy(malloc(sizeof here), (void*)&here, sizeof here));
+    Origin* added = static_cast<Origin*>(memcpy(malloc(sizeof here), (void*)&here, sizeof here));
+    added->call.origin = added;
+    return *bucket = added;
 }
 
 } // namespace cpu_model

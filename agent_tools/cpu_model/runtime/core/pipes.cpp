@@ -215,6 +215,7 @@ bool issue(const Call& call, int units)
     if (!chip.count) fault("is an instruction of the device, and no kernel is running");
     Pipes& self = pipes();
     self.issuing = origin_of(call);
+    core().call.origin = self.issuing;
     if (turn_is_over(self)) let_others_run();
     return true;
 }

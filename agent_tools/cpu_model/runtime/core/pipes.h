@@ -123,7 +123,7 @@ struct Pipes {
     Channel events[PIPES][PIPES][EVENT_IDS];
     const Origin* last_sets[PIPES][PIPES][EVENT_IDS];
     Channel mutexes[FLAG_IDS];
-    int lock_holders[FLAG_IDS];
+    Place locks[FLAG_IDS];         // of those that are held
     Counter flags[2][FLAG_IDS];    // [1] is for mode 4
     Channel arrivals[3][FLAG_IDS]; // signals of each mode that still wait for the other cores' signals
     UnitFlags* unit_flags;
@@ -131,6 +131,7 @@ struct Pipes {
     Table<CacheLine> cache;
     int dirty_lines;
     Polling polling;
+    Place atomic_writer;
     int function_depth;       // of Reg functions
     uint32_t stores_ended[2]; // the time up to which a Reg function's stores come before its loads, and its stores
 

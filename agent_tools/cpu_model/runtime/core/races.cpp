@@ -148,6 +148,7 @@ void check_run(const Run& run)
     if (kinds[writes] != kind) kinds[writes] = kind, next_change();
     change_histories(run.first, run.end - run.first, writes, check);
     if (writes && run.space == Space::GM) pipes().polling = {};
+    if (run.use >= Use::Add && run.use <= Use::Min) pipes().atomic_writer = running_place("writes");
     if (!current.maybe_flag) return;
     if (!writes) note_read(run.first);
     else if (!current.in_cache) release_through(run.first, run.end - run.first);

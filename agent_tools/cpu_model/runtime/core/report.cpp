@@ -7,6 +7,7 @@ namespace cpu_model {
 
 Fault last_fault;
 bool fault_pending;
+static const Origin* fault_origin;
 
 void report(const char* kind, const Call& call, const char* core, const char* message)
 {
@@ -15,29 +16,28 @@ void report(const char* kind, const Call& call, const char* core, const char* me
     FILE* log = path ? fopen(path, "a") : nullptr;
     fprintf(log ? log : stderr, "cpu-model\t%s\t%s\t%d\t%s\t%s\t%s\n", kind, call.site.file, call.site.line, core,
             call.instruction, message);
+    if (log && call.origin && !call.site.line) fputs("cpu-model-calls", log), write_frames(log, *call.origin);
     if (log) fclose(log);
 }
 
 void report(const Fault& fault)
 {
-    report(fault.not_modelled ? "not-modelled" : "fail", {fault.instruction, Site(fault.file, fault.line)}, fault.core,
-           fault.message);
+    report(fault.not_modelled ? "not-modelled" : "fail",
+           {fault.instruction, Site(fault.file, fault.line), fault_origin}, fault.core, fault.message);
 }
 
 void warn(const Call& call, const char* message)
 {
-    static Site warned[32];
-    for (Site& site : warned) {
-        if (site.line == call.site.line && !strcmp(site.file, call.site.file)) return;
-        if (site.line) continue;
-        site = call.site;
-        return report("warning", call, core().name, message);
-    }
+    static Table<bool> warned;
+    bool& known =
+        warned[call.site.line ? uint64_t(call.site.file) * 65599 + call.site.line : uint64_t(call.origin) + 1];
+    if (!known) known = true, report("warning", call, core().name, message);
 }
 
 [[noreturn]] static void raise_fault(bool not_modelled, const char* message)
 {
     const Call& call = core().call;
+    fault_origin = call.origin;
     last_fault = {not_modelled, "", "", call.instruction, call.site.file, call.site.line};
     snprintf(last_fault.message, sizeof last_fault.message, "%s", message);
     strcpy(last_fault.core, core().name);

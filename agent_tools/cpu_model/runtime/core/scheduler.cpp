@@ -229,6 +229,7 @@ void launch(const Call& call, const Launch& launch)
     if (vectors) enter_vector = find_entry(launch.name, true);
     closure = launch.closure;
     chip.arch = launch.arch;
+    chip.has_flags = launch.has_flags;
     chip.foreign_memory = launch.in_library;
     chip.checks_order = chip.watches_accesses = true, chip.auto_sync = launch.auto_sync;
     const char* seed = getenv("CPU_MODEL_ORDER");

@@ -7,6 +7,8 @@ namespace {
 
 int event_id(int id)
 {
+    // An id that was computed is small. One that was never given a value is the same at its set and its wait.
+    if (id >= EVENT_IDS && id < 8 * EVENT_IDS) require_range("the event id", id, 0, EVENT_IDS - 1);
     if (id < 0 || id >= EVENT_IDS)
         warn(core().call, "the event id is outside 0..7, or uninitialised; the model takes its low three bits");
     return id & (EVENT_IDS - 1);
@@ -98,10 +100,11 @@ void sync::lock(const Call& call, int pipe, int id, bool take)
     if (!issue(call, units_with(pipe))) return;
     require_arch(3510, "Mutex");
     require_range("the mutex id", id, 0, FLAG_IDS - 1);
-    int& holder = pipes().lock_holders[id];
-    if (take && holder) fault("mutex %d is still held by pipe %s", id, PIPE_NAMES[holder - 1]);
-    if (!take && holder != pipe + 1) fault("mutex %d is not held by pipe %s", id, PIPE_NAMES[pipe]);
-    holder = take ? pipe + 1 : 0;
+    Place& held = pipes().locks[id];
+    if (take && held.origin) fault("mutex %d is still held by pipe %s", id, PIPE_NAMES[held.lane % PIPES]);
+    if (!take && (!held.origin || held.lane % PIPES != pipe))
+        fault("mutex %d is not held by pipe %s", id, PIPE_NAMES[pipe]);
+    held = {take ? pipes().issuing : nullptr, lane_of(core(), pipe), "locks"};
     Channel& mutex = pipes().mutexes[id];
     if (!take) signal_after(pipe, mutex);
     else if (mutex.sets_issued) await(Kind::MutexWait, pipe, mutex, id);

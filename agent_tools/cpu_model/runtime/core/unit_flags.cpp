@@ -2,6 +2,7 @@
 // mode 3 also turns it over. The manual gives a bit to 512 bytes, but kernels that move out a few rows of a fractal
 // can use all of it again, so here a fractal has one.
 #include "core.h"
+#include "cpu_model/sync.h"
 
 namespace cpu_model {
 namespace {
@@ -18,6 +19,11 @@ void Work::guard(int64_t address, int64_t bytes)
 {
     int64_t end = lesser(ceil_div(address + bytes, L0C_FRACTAL), L0C_FRACTALS);
     for (int64_t at = address / L0C_FRACTAL; at >= 0 && at < end; ++at) guarded[at / 64] |= uint64_t(1) << at % 64;
+}
+
+void sync::clear_unit_flags(const Call& call)
+{
+    if (issue(call, CUBE)) submit_order(PIPE_FIX, [] { memset(unit_flags().set, 0, sizeof unit_flags().set); });
 }
 
 bool unit_flags_allow(const Record& record)
