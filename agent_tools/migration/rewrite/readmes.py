@@ -81,7 +81,9 @@ def _adapted(assessment: Assessment, renaming: Renaming, page: str, data: bytes)
     for name in {posixpath.basename(path) for path in notes}:
         data = re.sub(rb"(?m)^[^\w\n]*(?:%s) %s[^\n]*\n" % ("──".encode(), re.escape(name.encode())), b"", data)
     page = joined(folder, page)
-    cuts = [0, *(offset for span in sorted(inline_destinations(data, page)) for offset in span), len(data)]
+    spans = sorted(inline_destinations(data, page))
+    with_brackets = ((start - 1, end + 1) if data[start - 1] == ord("<") else (start, end) for start, end in spans)
+    cuts = [0, *(offset for span in with_brackets for offset in span), len(data)]
     parts = [data[start:end] for start, end in pairwise(cuts)]
     parts[0::2] = [_reworded(assessment, renaming, text) for text in parts[0::2]]
     parts[1::2] = [_relinked(library, page, renaming, notes, destination) for destination in parts[1::2]]
@@ -105,7 +107,7 @@ def _with_options(text: bytes, renaming: Renaming, options: str) -> bytes:
 
 def _relinked(library: Library, page: str, renaming: Renaming, notes: Collection[str], destination: bytes) -> bytes:
     """`page` is the original. An English page is also made to link to English ones, as `docs check` asks."""
-    written = destination.decode(errors="surrogateescape")
+    written = destination.decode(errors="surrogateescape").strip("<>")
     target = resolve(page, written)
     if target is None or target.path == page:
         return destination
