@@ -162,7 +162,12 @@ CPU_MODEL_REG_COMPARE(CompareScalar)
 template <class, class, const CastTrait& Trait, class T, class U>
 void Cast(RegTensor<T>& dst, const RegTensor<U>& src, const MaskReg& mask, CPU_MODEL_SITE)
 {
-    constexpr CastTrait trait = Trait;
+    // Member by member: a whole copy of a static in a member function can fail to link.
+    constexpr auto layout = Trait.layoutMode;
+    constexpr auto saturation = Trait.satMode;
+    constexpr auto merging = Trait.mrgMode;
+    constexpr auto rounding = Trait.roundMode;
+    const CastTrait trait{layout, saturation, merging, rounding};
     cpu_model::reg::cast({"Cast", site}, cpu_model::dtype_of<T>, cpu_model::dtype_of<U>, dst, src, mask, trait);
 }
 
