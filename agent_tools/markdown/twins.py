@@ -34,13 +34,18 @@ class Name(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def read_name(path: str) -> Name:
-    def language(marks: list[re.Match[str]]) -> str:
-        return "" if not marks else "zh" if marks[-1]["zh"] else "en"
-
     folder, _, file = path.rpartition("/")
-    plain_folder, in_folder = _IN_FOLDER.sub("", folder), list(_IN_FOLDER.finditer(folder))
-    plain = "/".join([*filter(None, plain_folder.split("/")), _IN_NAME.sub("", file)])
-    return Name(plain, language(in_folder), language(list(_IN_NAME.finditer(file))))
+    (plain_folder, in_folder), (plain_file, in_name) = _unmarked(_IN_FOLDER, folder), _unmarked(_IN_NAME, file)
+    return Name(f"{plain_folder}/{plain_file}".lstrip("/"), in_folder, in_name)
+
+
+@lru_cache(maxsize=50_000)
+def _unmarked(marks: re.Pattern[str], text: str) -> tuple[str, str]:
+    """A folder's path or a file's name without its marks, and the language of the last one."""
+    found = list(marks.finditer(text))
+    if not found:
+        return text, ""
+    return "/".join(filter(None, marks.sub("", text).split("/"))), "zh" if found[-1]["zh"] else "en"
 
 
 def is_named_english(path: str) -> bool:
@@ -107,7 +112,8 @@ def find_twins(
     groups = defaultdict(list)
     for page in sorted(path for path in files if path.endswith(SUFFIXES) and path not in taken):
         groups[read_name(page).plain].append(page)
-    language_folders = {folder for page in files if read_name(page).in_folder for folder in _language_folders(page)}
+    folders = {page.rpartition("/")[0] for page in files}
+    language_folders = {found for folder in folders for found in _language_folders(folder)}
     for group in (group for group in groups.values() if len(group) > 1):
         for _, zh, en in sorted(_candidates(group, language_folders)):
             if taken.isdisjoint((zh, en)) and _contents_agree(zh, en, read):
@@ -122,10 +128,10 @@ def is_chinese(data: bytes) -> bool:
     return len(CHINESE.findall(text)) > len(re.findall("[A-Za-z]{2,}", text))
 
 
-def _language_folders(page: str) -> Iterator[tuple[str, str]]:
-    """Each folder above this page that holds a language's folder, with that language."""
-    for mark in _IN_FOLDER.finditer(posixpath.dirname(page)):
-        yield page[: mark.start()], "zh" if mark["zh"] else "en"
+def _language_folders(folder: str) -> Iterator[tuple[str, str]]:
+    """Each folder above this one that holds a language's folder, with that language."""
+    for mark in _IN_FOLDER.finditer(folder):
+        yield folder[: mark.start()], "zh" if mark["zh"] else "en"
 
 
 def _candidates(group: list[str], language_folders: set[tuple[str, str]]) -> Iterator[tuple[int, str, str]]:
@@ -146,7 +152,8 @@ def _candidates(group: list[str], language_folders: set[tuple[str, str]]) -> Ite
 
 def _has_no_sibling(page: str, language_folders: set[tuple[str, str]]) -> bool:
     """`docs/en/a.md` goes with `docs/a.md` only where there is no `docs/zh/`."""
-    return not any({(above, "zh"), (above, "en")} <= language_folders for above, _ in _language_folders(page))
+    own = _language_folders(posixpath.dirname(page))
+    return not any({(above, "zh"), (above, "en")} <= language_folders for above, _ in own)
 
 
 def _contents_agree(zh: str, en: str, read: Callable[[str], bytes | None]) -> bool:

@@ -1,5 +1,6 @@
 """Finds the pairs that a command is about, and works on each of them."""
 
+import os
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,14 +10,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from agent_tools.markdown.pages import PAGES, docs_among
 from agent_tools.markdown.twins import configured_twins
-from agent_tools.translation.edits.relink import Site
 from agent_tools.translation.history.displaced import follow_displaced
 from agent_tools.translation.history.tracing import History
 from agent_tools.translation.history.trail import Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
-from agent_tools.translation.provenance.in_sync_cache import SettledPairs
 from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Answer, PairStatus, Review
+from agent_tools.translation.status_cache import Looks, StatusCache, WatchedSite
 from agent_tools.translation.tasks.task import Mode
 from agent_tools.translation.update import Update, update
 from agent_tools.workspace import progress
@@ -47,7 +47,8 @@ class Job:
     def __init__(self, repo: Repo, mode: Mode) -> None:
         self.repo, self.mode = repo, mode
         self.named: set[str] = set()
-        self._settled: SettledPairs | None = None
+        self._cache: StatusCache | None = None
+        self._known: dict[Pair, PairStatus] = {}
         self.history = History(self.repo, self.mode.base)
         self._pages = repo.files(only=PAGES, sparse=True)
         self.catalogue = find_pairs(repo, self._pages)
@@ -73,10 +74,8 @@ class Job:
         return not self.named.isdisjoint(pair.paths)
 
     def is_blank(self, pair: Pair) -> bool:
-        location = self.repo.root / pair.found_at
-        return not location.exists() or (
-            location.stat().st_size < 16 and not (self.repo.read(pair.found_at) or b"").strip(b"\xef\xbb\xbf \r\n")
-        )
+        is_small = not self.repo.exists(pair.found_at) or os.path.getsize(f"{self.repo.root}/{pair.found_at}") < 16
+        return is_small and not (self.repo.read(pair.found_at) or b"").strip(b"\xef\xbb\xbf \r\n")
 
     def in_scope(self, pairs: list[Pair]) -> list[Pair]:
         if not self.mode.base or self.mode.missing:
@@ -122,27 +121,28 @@ class Job:
         progress.report(0, len(trails), "reading history")
         outcomes = [outcome for batch in parallel_map(run, batches, worth_it=5) for outcome in batch]
         progress.report(len(trails), len(trails), "reading history")
-        if self._settled:
-            self._settled.add([trail for trail, (_, settled) in zip(trails, outcomes, strict=True) if settled])
+        if self._cache:
+            self._cache.add([(status, looks) for outcome, looks in outcomes if (status := _status_in(outcome))])
         return [outcome for outcome, _ in outcomes]
 
     def trace(self, pairs: list[Pair]) -> list[Trail]:
-        """The trails of those pairs that may owe something."""
+        """The trails of those pairs that are not known to be in sync."""
         trails = self.history.trace(pairs)
         if len(trails) > PAIRS_PER_BATCH:
-            self._settled = SettledPairs(self.repo)
-        trails = [trail for trail in trails if not self._settled or trail not in self._settled]
-        followed = follow_displaced(self.repo, trails, self._alone)
-        for old, new in zip(trails, followed, strict=True):
-            if new is not old:
-                self.catalogue.hand_over(old.pair, new.pair)
-        return followed
+            self._cache = StatusCache(WatchedSite(self.repo, self.catalogue.twins), self.mode, self._pages)
+            self._known = {trail.pair: status for trail in trails if (status := self._cache.find(trail))}
+        in_sync = {pair for pair, status in self._known.items() if status.state == "in-sync"}
+        trails = [trail for trail in trails if trail.pair not in in_sync]
+        moved = follow_displaced(self.repo, [trail for trail in trails if trail.pair not in self._known], self._alone)
+        for pair, trail in moved.items():
+            self.catalogue.hand_over(pair, trail.pair)
+        return [moved.get(trail.pair, trail) for trail in trails]
 
     def statuses(self, pairs: list[Pair]) -> list[PairStatus]:
-        trails = self.trace(self.in_scope(pairs))
+        trails = [trail for trail in self.trace(self.in_scope(pairs)) if trail.pair not in self._known]
         # As in any other clone, an answer that changed no word needs its trailer once there is a new commit.
         trails = [replace(trail, record=trail.record.accepted_at(self.repo.head)) for trail in trails]
-        found = {pair.found_at: PairStatus(pair.source, pair.target, "in-sync") for pair in pairs}
+        found = {pair.found_at: self._known.get(pair) or PairStatus(*pair[:2], "in-sync") for pair in pairs}
         for trail, outcome in zip(trails, self.each(trails, _status), strict=True):
             if isinstance(outcome, Review):
                 outcome = PairStatus(trail.pair.source, trail.pair.target, "needs-review", review=[outcome])
@@ -183,18 +183,27 @@ def _work_on_batch(
     mode: Mode,
     work: Callable[[Replay], Outcome],
     trails: list[Trail],
-) -> list[tuple[Outcome | Review, bool]]:
-    outcomes: list[tuple[Outcome | Review, bool]] = []
+) -> list[tuple[Outcome | Review, Looks]]:
+    outcomes: list[tuple[Outcome | Review, Looks]] = []
     with Repo(root) as repo:
-        site = Site(repo, twins, written)
+        site = WatchedSite(repo, twins, written)
         blobs = repo.blobs({object_id for trail in trails for object_id in trail.object_ids})
         for trail in trails:
+            site.looks = {}
             try:
-                replay = Replay(repo, trail, site, mode, blobs)
-                outcomes.append((work(replay), replay.is_settled))
+                outcomes.append((work(Replay(repo, trail, site, mode, blobs)), site.looks))
             except UserError as error:
-                outcomes.append((Review(trail.pair.target, 1, str(error), owed=True), False))
+                outcomes.append((Review(trail.pair.target, 1, str(error), owed=True), {}))
     return outcomes
+
+
+def _status_in(outcome: object) -> PairStatus | None:
+    """A sync that finds nothing to do or to say has found the status too."""
+    if not isinstance(outcome, PairUpdate):
+        return outcome if isinstance(outcome, PairStatus) else None
+    result = outcome.update
+    is_quiet = not (outcome.changes_file or result.tasks or result.review or result.written or result.trailers)
+    return PairStatus(*outcome.trail.pair[:2], "in-sync") if is_quiet else None
 
 
 def _status(replay: Replay) -> PairStatus:

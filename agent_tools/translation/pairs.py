@@ -2,17 +2,20 @@
 
 import os
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, read_name
 from agent_tools.translation.history.direction import led_by_english
 from agent_tools.translation.tokens import Language
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import load_settings, path_matcher
+
+# U+3400 to U+9FFF in UTF-8, which spares decoding thousands of pages.
+_CHINESE_BYTES = re.compile(rb"(?:\xe3[\x90-\xbf]|[\xe4-\xe9][\x80-\xbf])[\x80-\xbf]")
 
 
 class Pair(NamedTuple):
@@ -89,7 +92,7 @@ def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
 
 def wants_translation(repo: Repo, pair: Pair) -> bool:
     """A page with no twin may simply be written in English."""
-    return pair.language == "en" or bool(CHINESE.search((repo.read(pair.source) or b"").decode(errors="ignore")))
+    return pair.language == "en" or bool(_CHINESE_BYTES.search(repo.read(pair.source) or b""))
 
 
 def _is_open(zh: str, en: str, configured: dict[str, str]) -> bool:
@@ -121,6 +124,7 @@ class _Names:
         self.chinese_of = {en: zh for zh, en in self.english_of.items()}
         # For a folder and the marks in a Chinese page's name: where the English pages are, and how their names end.
         self.habits: defaultdict[tuple[str, ...], Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._places: dict[tuple[str, ...], tuple[str, str] | None] = {}
         for zh, en in twins.items():
             if zh not in configured:
                 folder, file = posixpath.split(en)
@@ -137,11 +141,19 @@ class _Names:
         return page, self._like_its_neighbours(page) or english_names(page)[0]
 
     def _like_its_neighbours(self, page: str) -> str:
-        parts, marks = page.split("/"), read_name(page)[1:]
-        for depth in reversed(range(len(parts))):
+        folder, marks = page.rpartition("/")[0], read_name(page)[1:]
+        if (folder, *marks) not in self._places:
+            self._places[folder, *marks] = self._english_place(folder, marks)
+        if not (place := self._places[folder, *marks]):
+            return ""
+        stem, dot, extension = read_name(page).plain.rpartition("/")[2].rpartition(".")
+        return f"{place[0]}/{stem}{place[1]}{dot}{extension}".lstrip("/")
+
+    def _english_place(self, folder: str, marks: tuple[str, ...]) -> tuple[str, str] | None:
+        parts = folder.split("/") if folder else []
+        for depth in reversed(range(len(parts) + 1)):
             if habits := self.habits.get(("/".join(parts[:depth]), *marks)):
-                folder, mark = max(habits, key=habits.__getitem__)
-                below = "/".join(parts[depth:])
-                stem, extension = posixpath.splitext(read_name(below).plain)
-                return "" if read_name(below).in_folder else posixpath.join(folder, stem + mark + extension)
-        return ""
+                english, mark = max(habits, key=habits.__getitem__)
+                has_own_language = read_name("/".join([*parts[depth:], "page"])).in_folder
+                return None if has_own_language else ("/".join([english, *parts[depth:]]), mark)
+        return None

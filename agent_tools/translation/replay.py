@@ -15,7 +15,7 @@ from agent_tools.translation.provenance.bookkeeping import Bookkeeper
 from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.reports import PairStatus, Review, StaleBlock
 from agent_tools.translation.tasks.task import Mode
-from agent_tools.translation.tokens import of_kind, wording
+from agent_tools.translation.tokens import wording
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 
@@ -33,8 +33,6 @@ class Replay:
         self.source_data = repo.read(self.pair.source) or b""
         self.target_data = repo.read(self.pair.found_at)
         self.committed_data = blobs.get(trail.committed_target)
-        # Whether every plan so far was empty for reasons that lie in this pair's own files.
-        self.is_settled = not (self.pair.is_misplaced or trail.record.accepted or trail.record.held)
         self.source = self._page(self.source_data, self.pair.source).blocks
         for path, data in ((self.pair.source, self.source_data), (self.pair.found_at, self.target_data or b"")):
             if _CONFLICT.search(data):
@@ -79,7 +77,6 @@ class Replay:
         ledger = self._bookkeeper.working_ledger(self.source, page.blocks, written, checked)
         slots = make_plan(ledger, self._changes, self.linker, committed, self.mode.missing)
         self._comparison.mark(slots, self.trail.checked.union(checked))
-        self.is_settled &= committed is None and all(map(_owes_nothing_anywhere, slots))
         return page, slots
 
     def status(self, slots: list[Slot]) -> PairStatus:
@@ -183,13 +180,6 @@ class Replay:
 def _same_text(one: bytes, other: bytes) -> bool:
     """Git may convert line endings on the way into a commit."""
     return one == other or one.replace(b"\r", b"") == other.replace(b"\r", b"")
-
-
-def _owes_nothing_anywhere(slot: Slot) -> bool:
-    # Where the texts differ and no edit is needed, that may hang on other pages, which links lead to.
-    old, new = (block.body if block else "" for block in (slot.origin, slot.source))
-    same_text = old == new or (bool(old and new) and of_kind(old, "zh", "link") == [] == of_kind(new, "zh", "link"))
-    return same_text and not (slot.is_owed or slot.review or _differs(slot))
 
 
 def _differs(slot: Slot) -> bool:

@@ -130,7 +130,7 @@ class Repo:
         if os.path.islink(location) and not Path(os.path.realpath(location)).is_relative_to(self.root):
             return None
         try:
-            with open(location, "rb") as file:
+            with open(location, "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             return None

@@ -160,6 +160,17 @@ def test_the_users_drafts_stay_out(repo):
     assert (committed_files(repo), repo.git("show", f"HEAD:{EN}")) == ([EN], en(8).strip())
 
 
+@pytest.mark.parametrize("in_working_tree", [False, True])
+def test_a_staged_edit_of_the_page_is_neither_committed_nor_lost(repo, in_working_tree):
+    repo.commit({ZH: zh(8)})
+    repo.write({EN: en(last="A draft of mine.")})
+    repo.git("add", EN)
+    if not in_working_tree:
+        repo.write({EN: en()})
+    run = repo.run("docs", "sync", "--commit")
+    assert (run.status, "staged" in run.err, "A draft" in repo.git("show", f":{EN}")) == (2, True, True)
+
+
 def test_an_earlier_answer_is_committed_though_the_user_has_edited_the_page_since(repo):
     repo.commit({ZH: zh(8, "先测试。")})
     answer(repo, {"先测试。": "Test first."})

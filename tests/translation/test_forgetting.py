@@ -130,6 +130,12 @@ def test_a_page_that_is_deleted_and_restored(repo, gone, committed):
     assert asked(repo) == [NEW]
 
 
+def test_a_polish_of_a_block_whose_source_was_deleted(repo):
+    repo.commit({ZH: zh()})
+    repo.commit({EN: en("It also supports matrix multiplication.")})
+    assert repo.run("docs", "status").status == 1
+
+
 def test_a_revert_of_the_commit_that_translated_a_new_block(repo):
     repo.commit({ZH: zh(OLD, "速度很快。")})
     repo.commit({EN: en(OLD_EN, "It is fast.")})

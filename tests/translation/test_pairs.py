@@ -44,6 +44,27 @@ def test_common_names_pair_and_a_new_page_is_named_like_them(checkout, source, t
     assert checkout.read(target) == page("Up to 32 inputs are supported.")
 
 
+def test_a_remembered_status_follows_the_page_its_history_and_the_pages_that_it_links_to(checkout):
+    for number in range(60):
+        checkout.write({f"{number}.md": page(f"共 {number} 个。"), f"{number}_en.md": page(f"There are {number}.")})
+    checkout.commit({"a.md": page("[安装](b.md)"), "a_en.md": page("[Install](b_en.md#install)")})
+    checkout.commit({"a.md": page("[安装](b.md#安装)"), "b.md": page("## 安装"), "b_en.md": page("## Install")})
+
+    def outdated():
+        found = states(checkout)
+        assert found == states(checkout)
+        return {target for target, state in found.items() if state != "in-sync"}
+
+    assert outdated() == set()
+    checkout.write({"1.md": page("共 99 个。"), "b_en.md": page("## Installation")})
+    assert outdated() == {"1_en.md", "a_en.md"}
+    assert set(sync(checkout)["edited"]) == {"1_en.md", "a_en.md"}
+    checkout.commit({"2.md": page("一共 2 个。")})
+    assert outdated() == {"2_en.md"}
+    checkout.commit(message="Still right: 2_en.md\n\nTranslation-Ready: true")
+    assert outdated() == set()
+
+
 def test_a_chinese_page_is_never_taken_for_a_translation(checkout):
     checkout.commit({"docs/README.md": page("# 文档总览"), "docs/zh/README.md": page("# 接口列表")})
     assert set(states(checkout).values()) == {"untranslated"}

@@ -26,7 +26,7 @@ def prepare_commit(job: Job, updates: list[PairUpdate], report: SyncReport) -> P
     """Call this before the changes are written. None where there is nothing to commit."""
     updates = [each for each in updates if _is_concerned(each, job.uncommitted)]
     shares = _shares(job, updates)
-    _refuse_staged(job.repo, [pair for pair, share in shares.items() if share.data and not share.is_whole_file])
+    _refuse_staged(job.repo, updates, shares)
     report.review += [Review(pair.target, 1, _STAYS_OUT, False) for pair in shares if not shares[pair].is_whole_file]
     pages = {pair: data for pair, (data, _) in shares.items() if data is not None}
     committed = [each for each in updates if each.trail.pair in pages]
@@ -74,12 +74,20 @@ def _share(results: dict[Pair, Update], replay: Replay) -> Share:
     return share_of(replay, results[replay.pair])
 
 
-def _refuse_staged(repo: Repo, pairs: list[Pair]) -> None:
-    """The index could not hold both the user's staged edit and ours."""
-    staged = staged_ids(repo) if pairs else {}
-    for pair in pairs:
-        if pair.target in staged:
-            raise UserError(f"{pair.target} has a staged edit of yours; commit or unstage it, and run this again")
+def _refuse_staged(repo: Repo, updates: list[PairUpdate], shares: dict[Pair, Share]) -> None:
+    """The index gets the page that we commit, so a line that only the index has would be lost."""
+    staged = staged_ids(repo) if updates else {}
+    for each in updates:
+        page, data = each.trail.pair.found_at, shares[each.trail.pair].data
+        if data is not None and page in staged:
+            committed = repo.blob(each.trail.committed_target) if each.trail.committed_target else b""
+            replaced = each.old if shares[each.trail.pair].is_whole_file else b""
+            if _lines(repo.blob(staged[page])) - _lines(data) - _lines(committed) - _lines(replaced):
+                raise UserError(f"{page} has a staged edit of yours; commit or unstage it, and run this again")
+
+
+def _lines(data: bytes | None) -> set[bytes]:
+    return set((data or b"").splitlines())
 
 
 def _is_ready(job: Job, committed: list[PairUpdate], shares: dict[Pair, Share], report: SyncReport) -> bool:

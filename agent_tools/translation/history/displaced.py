@@ -11,12 +11,12 @@ from agent_tools.workspace.repo import Repo
 OTHER_PAGE, SAME_PAGE = 0.35, 0.6
 
 
-def follow_displaced(repo: Repo, trails: list[Trail], alone: list[Pair]) -> list[Trail]:
-    """Gives a translation to the untranslated page that its source became."""
+def follow_displaced(repo: Repo, trails: list[Trail], alone: list[Pair]) -> dict[Pair, Trail]:
+    """Gives a translation to the untranslated page that its source became. Returns the new trails."""
     translated = {trail.pair: _last_translated(trail) for trail in trails if trail.versions}
     blobs = repo.blobs({version.source_id for version in translated.values()} - {""}) if alone else {}
     free: dict[Pair, set[bytes]] | None = None
-    followed = []
+    followed = {}
     for trail in trails:
         version = translated.get(trail.pair)
         old = _lines(blobs.get(version.source_id) if version else None)
@@ -24,8 +24,7 @@ def follow_displaced(repo: Repo, trails: list[Trail], alone: list[Pair]) -> list
             free = {pair: _lines(repo.read(pair.source)) for pair in alone} if free is None else free
             if heir := _heir(repo, trail, version, old, free):
                 del free[heir]
-                trail = _handed_over(repo, trail, version, heir)
-        followed.append(trail)
+                followed[trail.pair] = _handed_over(repo, trail, version, heir)
     return followed
 
 

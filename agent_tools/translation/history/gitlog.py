@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_tools.markdown.pages import PAGES, SUFFIXES
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.diffs import RAW, parse_changes
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.repo import Repo
@@ -18,6 +19,7 @@ from agent_tools.workspace.repo import Repo
 RENAME_LIMIT = 500
 COMMITS_PER_PROCESS = 400
 MOST_SIDE_COMMITS = 300
+FEWEST_CACHED = 50
 
 
 class Change(NamedTuple):
@@ -41,16 +43,19 @@ Log = dict[str, Commit]
 
 def own_log(repo: Repo, base: str | None) -> Log:
     """The commits that lead from `base` to HEAD."""
-    return _log(repo, _listed(repo, *(("--ancestry-path", f"{base}..HEAD") if base else ("HEAD",))))
+    return _log(repo, "own", _listed(repo, *(("--ancestry-path", f"{base}..HEAD") if base else ("HEAD",))))
 
 
-def side_log(repo: Repo, base: str | None, own: Log) -> Log:
-    """Commits of other branches: those merged since `base`, and the newest that HEAD lacks, rebased ones included."""
+def unmerged_commits(repo: Repo) -> Log:
+    """The newest commits that HEAD lacks, those from before a rebase included, without their changes."""
     tips = ("--branches", "--remotes", "--reflog", "--ignore-missing", "MERGE_HEAD", "CHERRY_PICK_HEAD")
-    listed = _listed(repo, "--no-merges", f"--max-count={MOST_SIDE_COMMITS}", *tips, "--not", "HEAD")
-    if base and own:
-        listed |= _listed(repo, "--no-merges", f"{base}..HEAD")
-    return _log(repo, {name: commit for name, commit in listed.items() if name not in own and commit.parents})
+    return _listed(repo, "--no-merges", f"--max-count={MOST_SIDE_COMMITS}", *tips, "--not", "HEAD")
+
+
+def side_log(repo: Repo, base: str | None, own: Log, unmerged: Log) -> Log:
+    """The commits of other branches, those merged since `base` included."""
+    listed = unmerged | (_listed(repo, "--no-merges", f"{base}..HEAD") if base and own else {})
+    return _log(repo, "side", {name: commit for name, commit in listed.items() if name not in own and commit.parents})
 
 
 def all_renames(repo: Repo, name: str, parents: list[str]) -> dict[str, Change]:
@@ -62,9 +67,16 @@ def _listed(repo: Repo, *which: str) -> Log:
     return {name: Commit(parents, int(time), {}) for time, name, *parents in map(str.split, lines)}
 
 
-def _log(repo: Repo, listed: Log) -> Log:
-    changes = _changes_in(repo, {name: commit.parents for name, commit in listed.items()}, RENAME_LIMIT)
-    return {name: commit._replace(changes=changes.get(name, {})) for name, commit in listed.items()}
+def _log(repo: Repo, kind: str, listed: Log) -> Log:
+    """A long log is cached. A commit's changes hold as long as its parents do, which a shallow clone hides."""
+    entry = digest(str(repo.root), kind, code_stamp("translation/history"))
+    known: Log = (len(listed) >= FEWEST_CACHED and recall("git-log", entry)) or {}
+    new = {name: commit.parents for name, commit in listed.items() if known.get(name, (None,))[0] != commit.parents}
+    changes = _changes_in(repo, new, RENAME_LIMIT)
+    known |= {name: listed[name]._replace(changes=changes.get(name, {})) for name in new}
+    if new and len(listed) >= FEWEST_CACHED:
+        keep("git-log", entry, known)
+    return {name: known[name] for name in listed}
 
 
 def _changes_in(repo: Repo, parents: dict[str, list[str]], limit: int) -> dict[str, dict[str, Change]]:

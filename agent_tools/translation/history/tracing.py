@@ -9,6 +9,7 @@ from agent_tools.translation.history.trail import NOW, SideEdit, Trail, Version
 from agent_tools.translation.history.trailers import Trailers, read_trailers
 from agent_tools.translation.history.walking import Walk, Walker, twin_among
 from agent_tools.translation.pairs import Pair
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.repo import Repo
 
 
@@ -32,13 +33,29 @@ class History:
     def trace(self, pairs: list[Pair]) -> list[Trail]:
         trails = [Trail(pair) for pair in pairs]
         if self.repo.head and pairs:
-            walkers = self._start_walkers(trails, self.repo.head)
-            Walk(self.repo, self.base, self._log, self._trailers).run(walkers)
-            self._add_side_edits(walkers)
+            trails = self._walked(self._start_walkers(trails, self.repo.head))
             self._add_staged(trails)
         for trail in trails:
             trail.record = self.records.load(trail.pair.found_at, trail.committed_path or trail.pair.target)
         return trails
+
+    def _walked(self, walkers: list[Walker]) -> list[Trail]:
+        entry = digest(str(self.repo.root), code_stamp("translation/history"))
+        question = self.repo.head, self.base, self.repo.is_shallow, list(self._unmerged)
+        starts = [(walker.trail.pair, walker.paths) for walker in walkers]
+        is_long = len(walkers) >= gitlog.FEWEST_CACHED
+        asked, trails = (is_long and recall("trails", entry)) or (None, [walker.trail for walker in walkers])
+        if asked != (question, starts):
+            Walk(self.repo, self.base, self._log, self._trailers).run(walkers)
+            self._add_side_edits(walkers)
+            trails = [walker.trail for walker in walkers]
+            if is_long:
+                keep("trails", entry, ((question, starts), trails))
+        return trails
+
+    @cached_property
+    def _unmerged(self) -> gitlog.Log:
+        return gitlog.unmerged_commits(self.repo)
 
     @cached_property
     def _log(self) -> gitlog.Log:
@@ -54,7 +71,7 @@ class History:
     def _edits(self) -> dict[str, list[tuple[str, gitlog.Commit]]]:
         """For each page, the commits of any branch that wrote it, oldest first. A merge only repeats them."""
         edits = defaultdict(list)
-        commits = [*reversed((gitlog.side_log(self.repo, self.base, self._log) | self._log).items())]
+        commits = [*reversed((gitlog.side_log(self.repo, self.base, self._log, self._unmerged) | self._log).items())]
         for name, commit in sorted(commits, key=lambda each: each[1].time):
             for path, change in commit.changes.items() if len(commit.parents) < 2 else ():
                 if change.new_id not in ("", change.old_id):

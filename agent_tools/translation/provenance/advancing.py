@@ -98,9 +98,7 @@ class _Step:
             if not origin or not before:
                 self._keep_witnessed(j)
             elif i is None:
-                # Its source is gone. The plan must see that, to say why it leaves the edited block in place.
-                if not self.revision.committed and not self.lineage.was_repeated(j, origin):
-                    self.origins[j] = origin
+                self._keep_without_source(j, origin, before)
             elif i not in self.pairs and likeness(before.key, self.target[j].key) >= ALIKE_IN_PLACE:
                 self._link_fresh(i, j)
         for j, i in self.lineage.heir.items():
@@ -185,6 +183,23 @@ class _Step:
             if block.key == source.key or gain > AHEAD_MARGIN:
                 return None
         return older if older and older.key not in self.lineage.source_keys else None
+
+    def _keep_without_source(self, j: int, origin: Block, before: Block) -> None:
+        """An edited block whose source is gone becomes the translation's own by a committed rewording, not a polish."""
+        if self.lineage.was_repeated(j, origin):
+            return
+        if not self.revision.committed:
+            self.origins[j] = origin
+        elif origin.kind not in IN_CODE and self._is_polished_after_deletion(origin, before, self.target[j]):
+            self.origins[j] = origin
+            self.suspects.add(j)
+
+    def _is_polished_after_deletion(self, origin: Block, before: Block, block: Block) -> bool:
+        return (
+            likeness(before.key, block.key) >= ALIKE_AFTER_MOVE
+            and origin.key not in self.lineage.source_keys
+            and all(each.key != origin.key for each in self.revision.previous_source())
+        )
 
     def _keep_witnessed(self, j: int) -> None:
         """A block that another branch wrote for a source block which has gone since."""

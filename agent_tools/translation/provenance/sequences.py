@@ -67,6 +67,9 @@ def _best_near_diagonal(rows: int, columns: int, score: Callable[[int, int], flo
 
 def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """The most pairs that rise on both sides, out of pairs that rise on the left."""
+    rights = [right for _, right in pairs]
+    if rights == sorted(set(rights)):
+        return list(pairs)
     tails: list[int] = []
     ends: list[int] = []
     previous = []
