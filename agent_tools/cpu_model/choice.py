@@ -5,6 +5,7 @@ from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.vendor import build as vendor
 from agent_tools.cpu_model.vendor.gaps import refuse_what_is_outside
 from agent_tools.cpu_model.vendor.headers import ADVICE, Headers
+from agent_tools.project.includes import gather
 from agent_tools.project.model import Executable
 from agent_tools.workspace.tree import Tree
 
@@ -18,7 +19,7 @@ def build_on_some_headers(tree: Tree, executable: Executable, headers: Headers |
             return vendor.build(tree, program, headers)
         return build(tree, program)
     except BuildFailure as failure:
-        refuse_what_is_outside((tree.read(source) or b"" for source in program.sources), executable.device_options)
+        refuse_what_is_outside(gather(tree, program.sources, ()).values(), executable.device_options)
         may_be_theirs = failure.verdict == "not-modelled" or (headers and "file not found" in failure.detail)
         if not may_be_theirs or (headers and headers.chosen):
             raise

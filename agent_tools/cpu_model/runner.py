@@ -12,7 +12,7 @@ from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.generated import with_options_on
 from agent_tools.cpu_model.process import Limits
 from agent_tools.cpu_model.recipe import read_recipe
-from agent_tools.cpu_model.scenarios import as_documented, each_scenario
+from agent_tools.cpu_model.scenarios import as_documented, each_scenario, for_other_products
 from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.self_check import SelfCheck
 from agent_tools.cpu_model.series import WORST_FIRST, Run, Series
@@ -54,8 +54,12 @@ def run_example(tree: Tree, example: Example, options: Options | None = None) ->
     options = options or Options()
     manual = Manual(tree, example)
     if scenarios := options.all_scenarios and each_scenario(tree, example, manual):
-        parts = [replace(_run_as_read(tree, one, manual, options), name=name) for name, one in scenarios.items()]
-        return _combined(example, parts, "scenarios")
+        others = for_other_products(manual, example.arch)
+        own = {name: one for name, one in scenarios.items() if name.rpartition("=")[2] not in others} or scenarios
+        parts = [replace(_run_as_read(tree, one, manual, options), name=name) for name, one in own.items()]
+        result = _combined(example, parts, "scenarios")
+        result.not_checked += [f"{name}: its README rules out {example.arch}" for name in scenarios if name not in own]
+        return result
     return _run_as_read(tree, as_documented(tree, example, manual), manual, options)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.steps import Manual
 from agent_tools.project.checkout import Checkout
 from agent_tools.project.model import Example
@@ -13,6 +14,11 @@ from agent_tools.workspace.tree import Tree
 _SCENARIO = re.compile(r"SCENARIO|(?:^|_)CASE(?:_|$)", re.IGNORECASE)
 _NUMBERS = re.compile(r"(?<![\w.])(\d{1,2})(?:\s*[-~]\s*(\d{1,2}))?(?![\w.])", re.ASCII)
 _MOST = 32
+_MENTION = re.compile(
+    r"(?:场景|scenario|case|_NUM=)\s*(\d+)|^\s*(?:<tr>\s*<td[^>]*>|\|)\s*(\d+)\s*[<|]|[：，](\d+)=", re.I
+)
+_LIMIT = re.compile(r"(仅|只|only)([^，。；;）)|]*)|(不支持|not support)\s*((?:Ascend|Atlas|dav)[^，。；;）)|]*)", re.I)
+_PRODUCTS = {"2201": re.compile(r"2201|Atlas A[23]|910B"), "3510": re.compile(r"3510|Ascend ?950")}
 
 
 def as_documented(tree: Tree, example: Example, manual: Manual) -> Example:
@@ -36,6 +42,18 @@ def each_scenario(tree: Tree, example: Example, manual: Manual) -> dict[str, Exa
         texts = (tree.text(path) for path in example.files if path.endswith((".asc", ".cpp", ".h", ".py")))
         taken = sorted({int(value) for text in texts for value in compared.findall(text)} & set(taken))
     return {f"-D {name}={value}": as_documented(tree, read[value], manual) for value in taken}
+
+
+def for_other_products(manual: Manual, arch: Arch) -> set[str]:
+    """The scenarios that the README says do not run on this architecture."""
+    found = set()
+    for line in manual.text.splitlines():
+        for limit in _LIMIT.finditer(line):
+            named = [one for one, names in _PRODUCTS.items() if names.search(limit[2] or limit[4] or "")]
+            mentions = _MENTION.findall(line[: limit.start()])
+            if mentions and len(named) == 1 and (named == [arch]) == bool(limit[3]):
+                found.add("".join(mentions[-1]))
+    return found
 
 
 def _read_with(tree: Tree, example: Example, options: Mapping[str, str]) -> Example:

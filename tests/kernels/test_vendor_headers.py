@@ -54,6 +54,12 @@ def test_all_runs_each_scenario_with_its_own_data(run):
     assert run("-D", "SCENARIO_NUM=1", kernel=f"if (SCENARIO_NUM != 3) {KERNEL}")["verdict"] == "pass"
 
 
+@pytest.mark.parametrize("line", ["**场景3：输出，DN（仅Ascend 950PR支持）**", "| 3 | Scales (only on dav-3510) |"])
+def test_a_scenario_for_another_product_is_left_out_and_named(run, line):
+    result = run("--all", kernel=f"if (SCENARIO_NUM != 3) {KERNEL}", files={f"{FOLDER}/README.md": README + line})
+    assert (result["verdict"], result["not_checked"]) == ("pass", ["-D SCENARIO_NUM=3: its README rules out 2201"])
+
+
 def test_a_verify_script_that_exits_0_on_a_mismatch_still_fails_the_run(run):
     result = run(kernel=KERNEL.replace("+ 1", "+ 2"))
     assert (result["verdict"], result["detail"]) == ("fail", "wrong numbers ([ERROR] result error)")
@@ -105,9 +111,10 @@ def test_what_the_model_lacks_is_named(run, kernel, lacks):
         ("trap();", "the kernel stopped itself"),
     ],
 )
-def test_a_fault_of_the_kernel_fails_it(run, kernel, message):
+def test_a_fault_is_at_the_users_line(run, kernel, message):
     result = run(kernel=kernel)
     assert (result["verdict"], message in result["detail"]) == ("fail", True), result["detail"]
+    assert result["detail"].startswith(f"{SOURCE}:5: ")
 
 
 def test_a_macro_before_the_header_reaches_it(run):

@@ -65,6 +65,22 @@ case(
     np.vstack([np.full(16, 2), A[:15]]).astype(np.float32) @ B,
 )
 
+TALL = small(64, 16)
+IMAGE = f"load_gm_to_cbuf(l1, a, 0, 4, 1, 0, 0, inc); {LOAD_B}\nset_fmatrix(1 << 16 | 64); "
+SECOND = MAD.replace("ca,", "ca + 256,")
+case(
+    "a repeated image",
+    f"{IMAGE}set_l3d_rpt(2 << 16 | 3); img2colv2_cbuf_to_ca(ca, l1, {WINDOW}, false, 16);\n{SECOND}",
+    {"a": TALL, "b": B.T},
+    TALL[48:].astype(np.float32) @ B,
+)
+case(
+    "an image that wraps round",
+    f"{IMAGE}set_l1_3d_size(1024); img2colv2_cbuf_to_ca(ca, l1 + 24 * 16, {WINDOW}, false, 16);\n{MAD}",
+    {"a": TALL, "b": B.T},
+    np.vstack([TALL[24:32], TALL[:8]]).astype(np.float32) @ B,
+)
+
 BIAS = small(16, dtype=np.float32)
 for dtype, converts, blocks in ((np.float32, 0, 2), (np.float16, 1, 1)):
     bias = f"copy_gm_to_cbuf(l1, bias, 0, 1, 2, 0, 0, PAD_NONE);\ncopy_cbuf_to_bt(128, l1, {converts}, 1, 1, 0, 0);"

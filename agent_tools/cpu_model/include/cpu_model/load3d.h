@@ -9,6 +9,10 @@ struct Window {
     int stride_w, stride_h, filter_w, filter_h, dilation_w, dilation_h;
     bool transpose, right_map;
     bool strided; // the destination's stride comes from SetLoadDataRepeatWithStride
+    // The repeats' parts are joined to one matrix. Their distance counts in 16 rows, or in blocks of columns.
+    int repeats = 1, repeat_stride = 0;
+    bool repeats_along_k = false;
+    int64_t boundary = 0; // if not 0, an address in L1 from here on wraps round to the start
 };
 CPU_MODEL_API void to_columns(const Call& call, Ref dst, Ref src, const Window& window);
 } // namespace cpu_model::image

@@ -34,7 +34,8 @@ Wording wording_of(const Conflict& conflict)
     switch (conflict.hazard) {
         case Hazard::SameValue: return {"same-value", "in no fixed order, but the values do not change", false};
         case Hazard::VectorBarrier: return {"vector-barrier", "with no barrier between them", !chip.auto_sync};
-        case Hazard::PipeBarrier: return {"pipe-barrier", "with no barrier between them", true};
+        // The docs give no rule for the Fixpipe buffer, and the vendor's own example fills and uses it with no barrier.
+        case Hazard::PipeBarrier: return {"pipe-barrier", "with no barrier between them", conflict.space != Space::FB};
         case Hazard::OnlyUnitFlag: return {"unit-flag-order", "with only the unit flag of L0C between them", false};
         case Hazard::MemoryBarrier: return {"reg-barrier", unordered, true};
         case Hazard::NotWrittenBack: return {"cache-not-written-back", "but only into that core's cache", true};
