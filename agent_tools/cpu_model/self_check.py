@@ -72,8 +72,8 @@ class SelfCheck:
             if not records(outcome, "gap") or _complaint(checks := self._again(CPU_MODEL_TRY="zeros-in-results")):
                 return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *self._causes(outcome)]))
             # The kernel wrote all that it should. The comparison also looks at the rest, and the warning says so.
-        elif nans := self._accepted_nans(outcome):
-            return Judgement("fail", f"{nans}; its comparison takes NaN for right")
+        elif self._accepts_nans(outcome):
+            return Judgement("fail", "; ".join(["wrong numbers (its comparison accepts NaN)", *self._causes(outcome)]))
         return self._believed(checks)
 
     def _believed(self, checks: list[Outcome]) -> Judgement:
@@ -85,15 +85,17 @@ class SelfCheck:
 
     def _causes(self, outcome: Outcome) -> list[str]:
         seen = [record.text() for record in records(outcome, "fail", "gap")][:1]
-        if outcome.seconds < _SECONDS_WORTH_REPEATING and not _complaint(self._again(CPU_MODEL_TRY="zeros-in-gm")):
-            return ["they are right only if new GM holds zeros, which aclrtMalloc does not promise", *seen]
+        if outcome.seconds < _SECONDS_WORTH_REPEATING:
+            checks = self._again(CPU_MODEL_TRY="zeros-in-gm")
+            if not _complaint(checks) and not trouble(checks[0]):
+                return ["they are right only if new GM holds zeros, which aclrtMalloc does not promise", *seen]
         return seen
 
-    def _accepted_nans(self, outcome: Outcome) -> str | None:
+    def _accepts_nans(self, outcome: Outcome) -> bool:
         scripts = "".join((self.root / command[0]).read_text("utf-8", "replace") for command in self.steps.after)
         if not _NAN.search(outcome.model_log) or _SEES_NAN.search(scripts):
-            return None
-        return records(outcome, "fail")[0].text() if _complaint(self._again(CPU_MODEL_TRY="no-nan")) else None
+            return False
+        return bool(_complaint(self._again(CPU_MODEL_TRY="no-nan")))
 
     def _again(self, **settings: str) -> list[Outcome]:
         return self._verify(self._program(settings))

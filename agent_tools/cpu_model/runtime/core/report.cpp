@@ -56,15 +56,21 @@ void fault(const char* format, ...)
 
 void unmodelled(const char* form) { raise_fault(true, form); }
 
-void fail(const Call& call, const char* message)
+static void stand_at(const Call& call)
 {
     core().call = call;
+    if (chip.count && !call.site.line && !call.origin) core().call.origin = origin_of(call);
+}
+
+void fail(const Call& call, const char* message)
+{
+    stand_at(call);
     raise_fault(false, message);
 }
 
 void not_modelled(const Call& call, const char* form)
 {
-    core().call = call;
+    stand_at(call);
     raise_fault(true, form);
 }
 
