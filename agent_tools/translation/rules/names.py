@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from rapidfuzz import fuzz
+
 from agent_tools.translation.rules.texts import Texts, differing, only_in
 
 _LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
 _WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_)[A-Za-z0-9_]*")
 _ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
 _ABBREVIATION = re.compile("[A-Z]{2,}")
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# A name never runs over the marks that are pieces here.
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
+_ALIKE = 75
 _TYPES = frozenset(("half", "float", "double", "int", "bool", "char"))
 
 
@@ -21,16 +25,28 @@ def names(texts: Texts) -> Iterator[str]:
     left, right = _names_in(zh.plain), _names_in(en.plain)
     if left == right:
         return
-    # What is set as code has a rule of its own.
-    in_code = set(_WORD.findall(" ".join(zh.code)))
-    lost = [name for name in left - right if name not in in_code and _times(name, en.plain, whole=True) < left[name]]
     gained = [name for name in right - left if not has_name(name, zh.plain)]
-    for name in lost:
+    # What is set as code has a rule of its own, which says the same.
+    in_code = set(_WORD.findall(" ".join(Counter(zh.code) - Counter(en.code))))
+    for name in left - right:
+        if name in in_code or _times(name, en.plain, whole=True) >= left[name]:
+            continue
         if rivals := [other for other in gained if _stands_for(other, name, en.plain)]:
             gained.remove(rivals[0])
             yield differing(name, rivals[0])
         elif _is_name(name) and not has_name(name, en.plain) and not _is_put_into_words(name, en.plain):
             yield only_in("zh", f"the name {name}")
+    yield from _misspelt([name for name in gained if _is_name(name)], zh.plain, en.plain, in_code)
+
+
+def _misspelt(gained: list[str], zh: str, en: str, passed_over: set[str]) -> Iterator[str]:
+    """A name that only the English has, where a word of the Chinese that is spelt much like it has gone."""
+    for name in gained:
+        for word, times in Counter(_WORD.findall(zh)).items():
+            alike = len(word) > 1 and word not in passed_over and fuzz.ratio(word.lower(), name.lower()) >= _ALIKE
+            if alike and _times(word, en, whole=True) < times:
+                yield differing(word, name)
+                break
 
 
 def has_name(name: str, text: str, *, whole: bool = False) -> bool:

@@ -3,79 +3,120 @@
 import re
 from collections.abc import Iterator
 
-from agent_tools.glossary.glosses import chinese_words, english_stems, glosses, stem
+from agent_tools.glossary.glosses import chinese_words, english_stems, glosses
 from agent_tools.translation.rules.texts import Texts, only_in
 
-# Up to this length a Chinese sentence leaves no room for a free rendering of its negation.
-_SHORT = 24
-# Each language has words that surely deny, and many more that can render a denial.
+# Each language has words that surely deny, and others that can render a denial.
 _CHINESE_SURE = re.compile(
-    r"(?<![是得能要会])不(?![同仅但只过论管断少如久一等再足够到变错然妨超大小低高多])|不再|禁止|严禁|切勿|请勿|无需|无须|无法|(?<!有)没有(?!问题)|尚未|并非"
+    r"不再|(?<![是得能要会])不(?![同仅但只过论管断少如久一足够到变错然妨]|要忘|等(?!于))|禁止|严禁|[切请]勿|无[需须法](?!赘)|(?<!有)没有(?!问题)"
+    r"|未(?![来知])|并非"
 )
-_CHINESE_ANY = re.compile(
-    r"[不无没未非勿否禁免缺仅只才防拒略空难止忌]|!=|≠|关闭|失败|除了|以外|之外|以内|至[多少]|最[多少]|省|避|[即均]可|任意|留"
+# These deny a state more often than a deed, and English has many ways around them: "before", "strided", "by default".
+_MILD = re.compile("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
+_CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|!=|≠")
+_CHINESE_LOOSE = re.compile(
+    r"不同|[否免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|失败|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
 )
-_ENGLISH_SURE = re.compile(r"\b(?:(?<!or )not(?! only| limited)|cannot|never|no longer|unsupported)\b|n't\b")
-_ENGLISH_ANY = re.compile(
-    r"n't\b|n/a|!=|≠|\w(?:less|-free)\b|\b(?:no|not|cannot|never|none|nothing|neither|nor|without|except|instead|rather"
-    r"|only|too|less|free|beyond|outside|optional|false|off|at most|at least|up to|within|out of|otherwise|yet|zero)\b"
-    r"|\b(?:non|un(?!it|der|ion|if|iq)|dis(?!t|p|cu)|avoid|prevent|prohibit|forbid|eliminat|lack|miss|fail|exclu|ignor"
-    r"|omit|skip|absen|deprecat|remov|mis[am]|differ|impossib|irre|illegal|imm[ua]|imbal|stop|remain|bypass|redundan|improp|in\w+ible|vary|vari[ae]"
-    r"|in(?:valid|compat|suffic|consist|depend|correct|activ|access|applic|complet|effect|abil|adeq|equal|direct|sensit))"
+_ENGLISH_SURE = re.compile(
+    r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"
+)
+_ENGLISH_PLAIN = re.compile(
+    r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|neither|nor|without)\b|\b(?:non|un(?!it|der|ion|if|iq|til))"
+)
+_ENGLISH_LOOSE = re.compile(
+    r"\w(?:less|-free)\b|\b(?:except|instead|rather|only|too|less|free|beyond|outside|optional|off|at most|at least"
+    r"|up to|within|out of|otherwise|yet|until|below|under|far from)\b"
+    r"|\b(?:dis(?!t|p|cu)|avoid|prevent|prohibit|forbid|eliminat|lack|fail|exclu|ignor|omit|skip|absen|deprecat|remov"
+    r"|mis[sam]|differ|impossib|irre|illegal|imm[ua]|imbal|improp|stop|remain|bypass|redundan|vary|vari[ae]|maximum|minimum|limit"
+    r"|in(?:valid|compat|suffic|consist|depend|correct|activ|complet|effect|effic|abil|adeq|equal|direct|sensit|\w+[ia]ble))"
 )
 # A word that renders one of these denies nothing else.
 _SPOKEN_FOR = (
-    ("不同", r"\bdiffer"),
+    ("不相?同", r"\bdiffer"),
     ("[仅只]", r"\bonly\b"),
     ("否则", r"\botherwise\b"),
-    ("是否", r"\b(?:whether|if)\b"),
-    ("避免|防止", r"\b(?:avoid|prevent)"),
+    ("[是能]否", r"\b(?:whether|if)\b"),
+    ("避免|防止|以免", r"\b(?:avoid|prevent)"),
     ("失败", r"\bfail"),
     ("忽略|跳过", r"\b(?:ignor|skip)"),
     ("可选", r"\boptional\b"),
     ("[删移消去]除", r"\b(?:remov|eliminat)"),
-    ("剩[余下]|其余", r"\bremain"),
+    ("剩[余下]|其余|保持|仍", r"\bremain"),
     ("变量", r"\bvaria"),
-    ("范围内|[核块]内|内部", r"\bwithin\b"),
+    ("内", r"\bwithin\b"),
+    ("下", r"\b(?:under|below)\b"),
+    ("最[大多]|至多", r"\b(?:maximum|at most|up to)\b"),
+    ("最[小少]|至少", r"\b(?:minimum|at least)\b"),
+    ("无关|独立|无论", r"\bindepend|regardless"),
+    ("除非", r"\bunless"),
+    ("非(?!常)|解[压包]|展开", r"\b(?:non|un(?!it|der|ion|if|iq|til))"),
+    ("禁用|关闭", r"\bdisabl"),
+    ("无效|非法", r"\binvalid"),
+    ("不一致|不匹配", r"\b(?:inconsist|mismatch)"),
 )
-_DENIED_TOGETHER = re.compile(r"\bnot?\b[^.;]*\bor\b")
-_FORBIDS = re.compile("不再?[支能可允要得应是]|.?[禁勿]")
-_FILLERS = re.compile(r"(?:(?:be|been|yet|to|a|an|the|\w+ly) )*")
+_WAY_AROUND = re.compile(r"\b(?:before|default|low|little|strided|scattered)\b")
+_CLAUSE_END = re.compile(r"[,;:。()]|\. | — ")
+# In "not A or B" one word renders two denials.
+_DENIED_TOGETHER = re.compile(r"\b(?:no|not|cannot|without)\b[^.;]*\bor\b")
 
 
 def negation(texts: Texts) -> Iterator[str]:
     for zh, en in texts.sentences:
-        left, right = list(_CHINESE_SURE.finditer(zh)), list(_ENGLISH_SURE.finditer(en))
-        if len(left) == len(right):
-            continue
-        chinese_room, english_room = _room(zh, en)
-        if len(left) > english_room and (denied := [found for found in left if _english_affirms(found, en)]):
-            yield only_in("zh", f"the negation in {zh[denied[-1].start() : denied[-1].end() + 2]}")
-        if len(right) > chinese_room and (denied := [found for found in right if _chinese_affirms(found, zh)]):
-            yield only_in("en", f"the negation in '{' '.join(en[denied[-1].start() :].split()[:3])}'")
+        if len(_CHINESE_SURE.findall(zh)) != len(_ENGLISH_SURE.findall(en)):
+            yield from _dropped(zh, en)
+            yield from _added(zh, en)
 
 
-def _room(zh: str, en: str) -> tuple[int, int]:
-    """How many denials each text could be rendering."""
+def _dropped(zh: str, en: str) -> Iterator[str]:
+    left, right = _not_spoken_for(zh, en)
+    # What the Chinese denies twice, the English may say once.
+    denials = list({left[found.start() : found.end() + 2]: found for found in _CHINESE_SURE.finditer(left)}.values())
+    plain = len(_ENGLISH_PLAIN.findall(right)) + len(_DENIED_TOGETHER.findall(right))
+    if len(denials) <= plain:
+        return
+    unexplained = len(denials) > plain + len(_ENGLISH_LOOSE.findall(right))
+    for denial in denials:
+        # A free rendering has no word for the thing that is denied; a wrong one has, in a clause that denies nothing.
+        denied = _stems_after(denial)
+        clauses = [clause for clause in _CLAUSE_END.split(right) if not denied.isdisjoint(english_stems(clause))]
+        affirmed = [each for each in clauses if not (_ENGLISH_PLAIN.search(each) or _ENGLISH_LOOSE.search(each))]
+        if _MILD.match(left, denial.start()):
+            is_wrong = unexplained and clauses and not _WAY_AROUND.search(en)
+        else:
+            is_wrong = unexplained or (clauses and affirmed == clauses)
+        if is_wrong:
+            yield only_in("zh", f"the negation in {left[denial.start() : denial.end() + 2].strip()}")
+            return
+
+
+def _added(zh: str, en: str) -> Iterator[str]:
+    left, right = _not_spoken_for(zh, en)
+    denials = list(_ENGLISH_SURE.finditer(right))
+    plain = len(_CHINESE_PLAIN.findall(left))
+    if len(denials) <= plain:
+        return
+    unexplained = len(denials) > plain + len(_CHINESE_LOOSE.findall(left))
+    for denial in denials:
+        words = " ".join(right[denial.start() :].split()[:4])
+        denied = english_stems(_CLAUSE_END.split(words.partition(" ")[2])[0])
+        clauses = [clause for clause in _CLAUSE_END.split(left) if not denied.isdisjoint(_stems_of(clause))]
+        affirmed = [each for each in clauses if not (_CHINESE_PLAIN.search(each) or _CHINESE_LOOSE.search(each))]
+        if unexplained or (clauses and affirmed == clauses):
+            yield only_in("en", f"the negation in '{words}'")
+            return
+
+
+def _not_spoken_for(zh: str, en: str) -> tuple[str, str]:
     for chinese, english in _SPOKEN_FOR:
         if times := min(len(re.findall(chinese, zh)), len(re.findall(english, en))):
             zh, en = re.sub(chinese, " ", zh, count=times), re.sub(english, " ", en, count=times)
-    return len(_CHINESE_ANY.findall(zh)), len(_ENGLISH_ANY.findall(en)) + len(_DENIED_TOGETHER.findall(en))
+    return zh, en
 
 
-def _english_affirms(denial: re.Match[str], en: str) -> bool:
-    """Whether the English speaks of the thing that the Chinese denies, and so is no paraphrase."""
-    zh = denial.string
-    if len(zh) <= _SHORT and _FORBIDS.match(zh, denial.start()):
-        return True
-    following = re.split("[,;。()]", zh[denial.end() : denial.end() + 8])[0]
-    wanted = glosses(following[:2]).union(*(word.stems for word in chinese_words(following)))
-    return not wanted.isdisjoint(english_stems(en)) or not wanted
+def _stems_after(denial: re.Match[str]) -> frozenset[str]:
+    following = _CLAUSE_END.split(denial.string[denial.end() : denial.end() + 8])[0]
+    return _stems_of(following) | glosses(following[:2])
 
 
-def _chinese_affirms(denial: re.Match[str], zh: str) -> bool:
-    following = denial.string[denial.end() :].lstrip()
-    fillers = _FILLERS.match(following)
-    wanted = set(map(stem, re.findall(r"\w+", following[fillers.end() if fillers else 0 :])[:3])) - {""}
-    offered = english_stems(zh).union(*(word.stems for word in chinese_words(zh)))
-    return len(zh) <= _SHORT or not wanted or not wanted.isdisjoint(offered)
+def _stems_of(chinese: str) -> frozenset[str]:
+    return english_stems(chinese).union(*(word.stems for word in chinese_words(chinese)))

@@ -12,8 +12,8 @@ _NUMERAL = re.compile("[0-9二三四五六七八九两十百千万第]")
 _NUMBERING = re.compile(r"\A\s*\(?([0-9]{1,2}(?:\.[0-9]{1,2})*)(?:[.、)](?!\d)|(?<=\.\d) (?!to\b))")
 _RANGE = re.compile(r"\b(\d\d?)\s*(?:[-~到至]|to|through)\s*(\d\d?)\b", re.ASCII)
 _UNITS = {
-    "bits": "(?i:bits?)|比特",
-    "bytes": "B|(?i:bytes?)|字节",
+    "bits": "(?i:bits?)|比特|位(?!于|置)",
+    "bytes": "(?<!L[01])B|(?i:bytes?)|字节",
     **{
         f"{prefix}B": f"(?i:{prefix}i?B|{prefix}Bytes?|{word}bytes?)"
         for prefix, word in zip("KMGT", ("kilo", "mega", "giga", "tera"), strict=True)

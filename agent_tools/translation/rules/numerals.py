@@ -14,8 +14,7 @@ _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hund
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
 _CHINESE_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _CHINESE_NUMERAL = re.compile("[零一二三四五六七八九两十百千万亿]+")
-# Only before a measure word, or after 第, is a numeral sure to be a count.
-_MEASURE = re.compile("[个种次条类层步份组路级块行列维轮段套项点张台位倍天年月周核部章节片颗根道遍阶大]")
+_IDIOM = re.compile("十分|[千万]万|万一|第?三方|三角|[二八十六]+进制|二分|零[散碎件]|百分|四舍五入|二次|两两")
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -73,8 +72,9 @@ def in_english(text: str) -> list[Number]:
 
 def is_count(number: Number, text: str) -> bool:
     """Whether a Chinese numeral counts something, which those in 一致 and 二进制 do not."""
-    is_ordinal = text[number.start - 1 : number.start] == "第"
-    return is_ordinal or (number.value != "1" and bool(_MEASURE.match(text, number.end)))
+    if number.value in ("0", "1"):
+        return text[number.start - 1 : number.start] == "第"
+    return not any(start <= number.start < end for start, end in map(re.Match.span, _IDIOM.finditer(text)))
 
 
 def is_hinted(value: str, text: str) -> bool:

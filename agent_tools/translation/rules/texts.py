@@ -31,7 +31,7 @@ _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])|\*\*")
 _PLAIN_MARKS: dict[int, int | str] = {**str.maketrans("“”‘’−–【】", "\"\"''--[]")}
 _PLAIN_MARKS |= {ord(circled): f"({number}) " for number, circled in enumerate("①②③④⑤⑥⑦⑧⑨⑩", 1)}
 _SENTENCE_END = {
-    "zh": re.compile(r"[。!?]+\s*|\n"),
+    "zh": re.compile(r"[。!?]+(?!=)\s*|\n"),
     "en": re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?]+\s+(?![a-z])|\n"),
 }
 
