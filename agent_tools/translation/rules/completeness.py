@@ -39,11 +39,14 @@ def length(texts: Texts) -> Iterator[str]:
     from_chinese = texts.language == "zh"
     if from_chinese and zh.endswith("。") and _BREAKS_OFF.search(en):
         yield "it breaks off in the middle of a sentence"
-    characters = len(words_in(zh, "zh")) - len(words_in(en, "zh"))
+    characters = len(words_in(re.sub(r"(?<=\d)[年月日]", " ", zh), "zh")) - len(words_in(en, "zh"))
     letters = _latin_letters(en) - _latin_letters(zh)
     too_few, too_many = letters < _LEAST_LETTERS * (characters - 6), letters > _MOST_LETTERS * characters + 60
     fewer_sentences = len(re.findall(r"[.;!?](?:\s|$)", en)) < len(re.findall("[。！？]", zh)) > 1
     too_few |= from_chinese and fewer_sentences and letters < _LEAST_LETTERS_IF_JOINED * characters
+    if too_few and (shared := overlap(texts.zh.plain, texts.en.plain)).chinese_found >= 0.75 * shared.chinese > 0:
+        # A source that says the same in both languages, as "名称/Name" does, needs it only once.
+        too_few = False
     if (too_few if from_chinese else too_many) or (characters and not _latin_letters(en)):
         yield "it is far shorter than the source, so something was dropped"
     elif too_few or too_many:
@@ -51,7 +54,7 @@ def length(texts: Texts) -> Iterator[str]:
 
 
 def same_subject(texts: Texts) -> Iterator[str]:
-    shared = overlap(*texts.raw)
+    shared = overlap(texts.zh.prose, texts.en.prose)
     if shared.words >= _ENOUGH_WORDS and shared.chinese >= 3 and shared.share < _LEAST_SHARE:
         yield "hardly any of its words renders a word of the source"
 

@@ -27,8 +27,9 @@ def chinese_left(texts: Texts) -> Iterator[str]:
 
 
 def own_language(texts: Texts) -> Iterator[str]:
-    if texts.language == "en":
-        if not CHINESE.search(texts.translation) and len(of_kind(texts.source, "en", "word")) > 2:
-            yield "it holds no Chinese"
-    elif not CHINESE.search(texts.translation) and re.search("[，。；：]", re.sub("`[^`]*`", "", texts.translation)):
-        yield "it still holds Chinese punctuation"
+    if (
+        texts.language == "en"
+        and not CHINESE.search(texts.translation)
+        and len(of_kind(texts.source, "en", "word")) > 2
+    ):
+        yield "it holds no Chinese"

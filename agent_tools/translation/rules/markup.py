@@ -1,13 +1,16 @@
 """An answer keeps its source's links, HTML and emphasis."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
+from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.rules.form import event_counts
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
 
+_STYLE = re.compile("</?(?:sup|sub|br|b|i|em|strong|code)>")
 _KEPT = {"tag": "HTML", "label": "link label or marker"}
 
 
@@ -30,7 +33,7 @@ def tags(texts: Texts) -> Iterator[str]:
     for kind, name in _KEPT.items():
         wanted, got = _listed(texts, kind)
         yield from (f"it lacks or changes the {name} {text}" for text in wanted - got)
-        yield from (f"it adds the {name} {text}" for text in got - wanted)
+        yield from (f"it adds the {name} {text}" for text in got - wanted if not _STYLE.fullmatch(text))
     if texts.translation.count("<!--") != texts.source.count("<!--"):
         yield "its comment marks (<!--) are not the source's"
 
@@ -41,8 +44,8 @@ def emphasis(texts: Texts) -> Iterator[str]:
         return
     # Counted as text: beside Chinese punctuation, a parser does not see every bold span that the author meant.
     for mark, name in (("**", "bold"), ("~~", "struck-out")):
-        extra = texts.translation.count(mark) - texts.source.count(mark)
-        if extra < 0 or extra % 2 or (extra and mark == "~~"):
+        wanted, got = (text.replace("\\*", "").count(mark) for text in (texts.source, texts.translation))
+        if got // 2 < wanted // 2 or got % 2 > wanted % 2 or (got > wanted and mark == "~~"):
             yield f"its {name} marks ({mark}) are not the source's"
     if (texts.translation.count("$") - texts.source.count("$")) % 2:
         yield "its math marks ($) are not the source's"
@@ -51,7 +54,9 @@ def emphasis(texts: Texts) -> Iterator[str]:
 def translated_code(texts: Texts) -> Iterator[str]:
     """Code that holds Chinese may come back in other words, and has to come back."""
     if texts.language == "zh" and len(texts.en.code) < len(texts.zh.code):
-        yield from (f"it lacks the code `{span}`, translated" for span in texts.zh.code if CHINESE.search(span))
+        for span in texts.zh.code:
+            if CHINESE.search(span) and not overlap(span, texts.en.plain).chinese_found:
+                yield f"it lacks the code `{span}`, translated"
 
 
 def _listed(texts: Texts, kind: str) -> tuple[Counter[str], Counter[str]]:

@@ -88,8 +88,12 @@ class Texts:
     @cached_property
     def sentences(self) -> list[tuple[str, str]]:
         """The two proses in the smallest pieces that surely belong together, the English in lower case."""
+        return [(zh, en.lower()) for zh, en in self.sentences_as_written]
+
+    @cached_property
+    def sentences_as_written(self) -> list[tuple[str, str]]:
         cells = _in_step(self.zh.prose, self.en.prose)
-        return [(zh, en.lower()) for cell in cells if CHINESE.search(cell[0]) for zh, en in _sentences(*cell)]
+        return [each for cell in cells if CHINESE.search(cell[0]) for each in _sentences(*cell)]
 
     def _side(self, text: str) -> Side:
         if self.in_code or not _MAY_HAVE_MARKUP.search(text):

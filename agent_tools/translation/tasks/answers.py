@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agent_tools.markdown.blocks import IN_CODE
+from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.edits.own_markup import with_own_markup
 from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.relink import Linker
@@ -13,6 +14,7 @@ from agent_tools.translation.reports import Answer, Refusal, Task
 from agent_tools.translation.rules.table import reasons
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tasks.task import asked_span
+from agent_tools.translation.tokens import other, with_punctuation_of
 from agent_tools.workspace.changes import Edit, splice
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ def take_answer(slot: Slot, task: Task, answer: Answer, linker: Linker, glossary
 
     text, wrong_terms = as_in_source(text), list[str]()
     if slot.source.kind not in IN_CODE:
+        text = text if CHINESE.search(text) else with_punctuation_of(other(linker.pair.language), text)
         text, wrong_terms = _with_right_terms(task, text, glossary)
     in_full = linker.references.as_in_source
     texts = Texts(in_full(task.new_source), in_full(text), linker.pair.language, task.kind, slot.source.info, True)
