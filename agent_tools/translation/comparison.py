@@ -12,7 +12,10 @@ from agent_tools.translation.rules.table import reasons
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tasks.task import kind_name
 from agent_tools.translation.tokens import Language
+from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 
+# Fewer blocks than this are compared as quickly as their result is stored.
+_WORTH_KEEPING = 20
 # The blocks of a source page and of its translation.
 Pages = tuple[list[Block], list[Block]]
 
@@ -21,7 +24,7 @@ class Comparison:
     def __init__(self, source: list[Block], language: Language, read_base: Callable[[], Pages]) -> None:
         """`read_base` gives the pages whose mismatches do not count: those at `--base`, or empty ones."""
         self.source, self.language, self._read_base = source, language, read_base
-        self._found: dict[tuple[str, str, str], list[str]] = {}
+        self._compared = 0
 
     def mark(self, slots: list[Slot], checked: Container[str]) -> None:
         """Makes a task of each block that disagrees with its translation, unless its key is in `checked`."""
@@ -38,14 +41,28 @@ class Comparison:
                 if found := self._not_said_beside(slot.source, target, found, slots[max(k - 1, 0) : k + 2]):
                     # Our own edit is no help to a translation that is wrong with it too.
                     slot.mismatch, slot.needs_words, slot.body = tuple(found), True, None
+        if self._compared >= _WORTH_KEEPING:
+            keep("mismatches", self._cache_key, self._found)
+            self._compared = 0
+
+    @cached_property
+    def _cache_key(self) -> str:
+        stamp = code_stamp("translation", "markdown", "glossary")
+        return digest(stamp, self.language, "".join(block.key for block in self.source))
+
+    @cached_property
+    def _found(self) -> dict[str, list[str]]:
+        """The mismatches of each pair of texts that was compared, in this run or an earlier one."""
+        return (len(self.source) >= _WORTH_KEEPING and recall("mismatches", self._cache_key)) or {}
 
     def _mismatches(self, source: Block, target: Block) -> list[str]:
         if source.kind in ("open", "close", "other") or (source.key == target.key and source.key.isascii()):
             return []
-        key = source.kind + source.info, source.body, target.body
+        key = digest(source.kind + source.info, source.body, target.body)
         if key not in self._found:
             texts = Texts(source.body, target.body, self.language, kind_name(source), source.info)
             self._found[key] = reasons(texts, "fact")
+            self._compared += 1
         return self._found[key]
 
     def _not_said_beside(self, source: Block, target: Block, found: list[str], around: list[Slot]) -> list[str]:

@@ -36,8 +36,8 @@ def states(checkout, *options):
     return {each["target"]: each["state"] for each in checkout.json("docs", "status", *options)["pairs"]}
 
 
-def apply(checkout, answers, *options):
-    request = {"translations": [{"id": task_id, "text": text} for task_id, text in answers.items()]}
+def apply(checkout, answers, *options, insist=False):
+    request = {"translations": [{"id": task, "text": text, "insist": insist} for task, text in answers.items()]}
     return checkout.run("docs", "apply", "-", "--json", *options, stdin=json.dumps(request))
 
 

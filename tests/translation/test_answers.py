@@ -84,3 +84,46 @@ def test_new_blocks_can_be_answered_one_at_a_time_in_any_order(checkout):
 def test_a_malformed_answers_file_gets_one_line(checkout, text):
     run = checkout.run("docs", "apply", "-", stdin=text)
     assert (run.status, run.err.count("\n")) == (2, 1)
+
+
+def test_a_refusal_gives_all_its_reasons_and_only_those_of_meaning_can_be_overruled(checkout):
+    checkout.commit(pair(page("先初始化。"), page("Initialize first.")))
+    checkout.write({ZH: page(SOURCE)})
+    doubted = GOOD.replace("64", "46").replace("`Init`", "`Start`")
+    (refusal,) = answer(checkout, {SOURCE: doubted.replace("b.md", "c.md")}).json["refused"]
+    assert all(part in refusal["reason"] for part in ("46", "`Start`", "c.md")) and not refusal["may_insist"]
+    assert apply(checkout, {refusal["id"]: doubted.replace("b.md", "c.md")}, insist=True).json["refused"]
+    assert apply(checkout, {refusal["id"]: doubted}).json["refused"][0]["may_insist"]
+    result = apply(checkout, {refusal["id"]: doubted}, insist=True)
+    assert (result.status, checkout.read(EN), len(result.json["trailers"])) == (0, page(doubted), 1)
+
+
+OLD_ZH, OLD_EN = "请先安装驱动，然后重启机器。", "Install the driver first, then restart the machine."
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "taken"),
+    [
+        ("请首先安装驱动，然后重启机器。", OLD_EN, True),
+        ("请先卸载驱动，然后重启机器。", OLD_EN, False),
+        ("请先安装驱动和固件，然后重启机器。", OLD_EN, False),
+        ("请先安装驱动。", OLD_EN, False),
+        ("请先卸载驱动，然后重启机器。", "I'm sorry, but I can't help with that request.", False),
+        ("请先卸载驱动，然后重启机器。", "The weather report promises bright sunshine tomorrow.", False),
+        ("模型下沉能力：`不涉及`", "Model sinking capability: `Not applicable`", True),
+        ("模型下沉能力：`不涉及`", "Model sinking capability:", False),
+    ],
+    ids=["still right", "echo", "echo lacks", "echo has more", "apology", "other subject", "code", "code lost"],
+)
+def test_an_answer_has_to_render_the_new_source(checkout, source, text, taken):
+    checkout.commit(pair(page("# 安装", OLD_ZH), page("# Installation", OLD_EN)))
+    checkout.commit({ZH: page("# 安装", source)})
+    assert answer(checkout, {source: text}).status == (0 if taken else 1)
+
+
+def test_an_answer_may_keep_the_bold_that_the_translation_had(checkout):
+    zh, en = "设置DEBUG_LEVEL=1可获取kernel.ir文建。", "Set **DEBUG_LEVEL=1** to obtain the **kernel.ir** file."
+    checkout.commit(pair(page(zh), page(en)))
+    checkout.commit({ZH: page(fixed := zh.replace("文建", "文件"))})
+    assert answer(checkout, {fixed: en.replace("=1", "=0")}).json["refused"]
+    assert answer(checkout, {fixed: en}).status == 0

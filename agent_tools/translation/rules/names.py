@@ -12,7 +12,7 @@ from agent_tools.translation.rules.texts import Texts, differing, only_in
 _LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
 _WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_)[A-Za-z0-9_]*")
 _ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
-_ABBREVIATION = re.compile("[A-Z]{2,}")
+_ABBREVIATION = re.compile("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
 _ALIKE = 75

@@ -15,7 +15,7 @@ _CHINESE_SURE = re.compile(
 _MILD = re.compile("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
 _CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|!=|≠")
 _CHINESE_LOOSE = re.compile(
-    r"不同|[否免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|失败|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
+    r"不同|否则|[免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|失败|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
 )
 _ENGLISH_SURE = re.compile(
     r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"

@@ -80,7 +80,7 @@ def _read_alike(these: list[Number], those: list[Number]) -> list[Number]:
     read = []
     for number in these:
         parts = number.written.split(",")
-        is_list = len(parts) > 1 and number.value not in known and not known.isdisjoint(parts[1:])
+        is_list = len(parts) > 1 and number.value not in known and not known.isdisjoint(parts)
         read += [number._replace(value=part, written=part) for part in parts] if is_list else [number]
     return read
 
