@@ -89,9 +89,21 @@ def test_a_mismatch_in_a_table_or_in_code_is_a_task_that_a_fix_closes(checkout, 
         ("## 3. 运行", "## 2.3 Running"),
         ("可取 `1`、`2`、`3`、`4`。", "It can be 1 to 4."),
         ("分块为32×32。", "The tile is 32x32."),
+        ("```text\nbank0：空\nsum（AIV）\n```", "```text\nbank0: empty\nsum (AIV)\n```"),
+        ("输出为bf16，共100000个。", "The output is bfloat16_t, 10<sup>5</sup> in all."),
         ("[中文](README.md) | English", "[中文](README.md) | English"),
     ],
-    ids=["tree", "string", "code in other spans", "own numbering", "range", "times", "language switch"],
+    ids=[
+        "tree",
+        "string",
+        "code in other spans",
+        "own numbering",
+        "range",
+        "times",
+        "full width",
+        "other forms",
+        "language switch",
+    ],
 )
 def test_what_a_translation_may_do_in_its_own_way_is_no_mismatch(checkout, zh, en):
     checkout.commit(pair(page("# 配置", zh), page("# Settings", en)))

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.rules.names import has_name, without_language
-from agent_tools.translation.rules.texts import Texts, differing, only_in
+from agent_tools.translation.rules.texts import Side, Texts, differing, folded, only_in
 
 _SPELLINGS = str.maketrans(
     {**dict.fromkeys("×∗⊗", "*"), "÷": "/", "、": ",", "→": "->", "≤": "<=", "≥": ">=", "π": "pi"}
 )
 _LAYOUT = re.compile(r"^[\s|\u2500-\u257f]+|[\s\\'\"`\u2500-\u257f]+|(?<!\w)-{3,}")
-_TIMES = re.compile(r"(?<=[\d)])x(?=[\d(])|(?<=[\w)]) x (?=[\w(])")
+_TIMES = re.compile(r"\\cdot|(?<=[\d)])x(?=[\d(])|(?<=[\w)]) x (?=[\w(])")
 _ATOM = re.compile(r"[A-Za-z_]\w*|\d+", re.ASCII)
 _TEX_COMMAND = re.compile(r"\\(?:text|mathrm|left|right|times|cdot|quad)\b|\\[,;! ]|[{}*×∗·\s]")
 _TEX_LETTER = re.compile(r"\\(?:alpha|beta|gamma|delta|epsilon|theta|lambda|mu|pi|sigma)(?![a-z])|[α-ω]")
@@ -30,7 +30,7 @@ def inline_code(texts: Texts) -> Iterator[str]:
     lost = [span for key, span in left.items() if counts[key] > 0 and not CHINESE.search(span)]
     gained = [span for key, span in right.items() if counts[key] < 0 and _is_new(span, key in left, lost, texts)]
     for span in lost:
-        if rivals := [other for other in gained if _replaces(other, span, zh.plain)]:
+        if rivals := [other for other in gained if _replaces(other, span, zh)]:
             gained.remove(rivals[0])
             yield differing(f"`{span}`", f"`{rivals[0]}`")
         elif _bare(span) not in right and not _stands_in(span, en.plain):
@@ -43,12 +43,16 @@ def _is_new(span: str, in_both: bool, lost: list[str], texts: Texts) -> bool:
     return bool(lost) and not in_both and not translated
 
 
-def _replaces(other: str, span: str, chinese: str) -> bool:
+def _replaces(other: str, span: str, chinese: Side) -> bool:
     """A span that takes in the words around it, as `call Init` does for `Init`, is no other code."""
     if _atoms(other) == _atoms(span):
         return other != f"({span})"
+    return not _stands_in(other, chinese.plain) and not any(_takes_in(other, each) for each in chinese.code)
+
+
+def _takes_in(other: str, span: str) -> bool:
     prose = [word for word in other.split() if word.isalpha() and word not in span]
-    return not _stands_in(other, chinese) and not (prose and set(_atoms(span)) <= set(_atoms(other)))
+    return bool(prose) and set(_atoms(span)) <= set(_atoms(other)) <= {*_atoms(span), *prose}
 
 
 def code_lines(texts: Texts) -> Iterator[str]:
@@ -58,7 +62,10 @@ def code_lines(texts: Texts) -> Iterator[str]:
     family = family_of(texts.info)
     keep_strings = texts.raw[0].isascii() and family != "other"
     zh, en = (_code_of(line, texts.info, keep_strings=keep_strings) for line in texts.raw)
-    if not CHINESE.search(zh) and _bare(zh) != _bare(en):
+    if family == "other" and "#" not in zh:
+        # In plain text only `# ` surely starts a comment, and a translator may have left out the space.
+        en = en.partition(" #")[0]
+    if not CHINESE.search(zh) and _bare(folded(zh)) != _bare(folded(en)):
         yield differing(f"`{zh.strip()}`", f"`{en.strip()}`")
 
 

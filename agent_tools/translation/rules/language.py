@@ -9,11 +9,12 @@ from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
 
 _CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
+_PATH = re.compile(r"(?<!\S)(?=\S*/)\S+\.(?:md|png|jpg|svg|pdf|html)\b")
 _LANGUAGE_NAMES = frozenset(("中文", "简体中文", "简体", "繁體中文", "中文版", "中文文档"))
 
 
 def chinese_left(texts: Texts) -> Iterator[str]:
-    """Chinese in code may be a real name or real data, and a language switch names its language in Chinese."""
+    """Chinese in code or a path may be a real name or real data. A language switch names its language."""
     if texts.language == "en" or texts.translation.isascii():
         return
     prose = texts.en.prose
@@ -22,7 +23,7 @@ def chinese_left(texts: Texts) -> Iterator[str]:
         prose = " ".join(
             line[start:end] for kind, start, end in comments_and_strings(line, family) if kind == "comment"
         )
-    if left := [run for run in _CHINESE_RUN.findall(prose) if run not in _LANGUAGE_NAMES]:
+    if left := [run for run in _CHINESE_RUN.findall(_PATH.sub("", prose)) if run not in _LANGUAGE_NAMES]:
         yield f"the English still holds Chinese: {left[0][:20]}"
 
 

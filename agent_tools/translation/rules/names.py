@@ -10,11 +10,13 @@ from rapidfuzz import fuzz
 from agent_tools.translation.rules.texts import Texts, differing, only_in
 
 _LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
-_WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_)[A-Za-z0-9_]*")
+_WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_[A-Za-z])[A-Za-z0-9_]*")
 _ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
 _ABBREVIATION = re.compile("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
+_TYPE_NAME = re.compile(r"\b(b?float|u?int|fp|bf)(\d+)(?:_t)?\b", re.ASCII)
+_SHORT_TYPES = {"float": "fp", "bfloat": "bf"}
 _ALIKE = 75
 _TYPES = frozenset(("half", "float", "double", "int", "bool", "char"))
 
@@ -34,7 +36,12 @@ def names(texts: Texts) -> Iterator[str]:
         if rivals := [other for other in gained if _stands_for(other, name, en.plain)]:
             gained.remove(rivals[0])
             yield differing(name, rivals[0])
-        elif _is_name(name) and not has_name(name, en.plain) and not _is_put_into_words(name, en.plain):
+        elif (
+            _is_name(name)
+            and not has_name(name, texts.raw[1])
+            and not has_name(name, en.plain)
+            and not _is_put_into_words(name, en.plain)
+        ):
             yield only_in("zh", f"the name {name}")
     yield from _misspelt([name for name in gained if _is_name(name)], zh.plain, en.plain, in_code)
 
@@ -94,8 +101,8 @@ def _is_put_into_words(name: str, english: str) -> bool:
 
 
 def _times(name: str, text: str, *, whole: bool = False) -> int:
-    wanted = "".join(_PIECE.findall(without_language(name))).lower()
-    text = without_language(text)
+    name, text = (_short_types(without_language(each)) for each in (name, text))
+    wanted = "".join(_PIECE.findall(name)).lower()
     pieces = list(_PIECE.finditer(text))
     spelt = [piece[0].lower() for piece in pieces]
     times = 0
@@ -105,6 +112,11 @@ def _times(name: str, text: str, *, whole: bool = False) -> int:
         ):
             times += 1
     return times if wanted else 1
+
+
+def _short_types(text: str) -> str:
+    """In prose `bfloat16_t` is the type that others call bf16."""
+    return _TYPE_NAME.sub(lambda found: _SHORT_TYPES.get(found[1], found[1]) + found[2], text)
 
 
 def _end_of(wanted: str, pieces: list[str], start: int) -> int:

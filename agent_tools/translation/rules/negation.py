@@ -37,7 +37,6 @@ _SPOKEN_FOR = (
     ("否则", r"\botherwise\b"),
     ("[是能]否", r"\b(?:whether|if)\b"),
     ("避免|防止|以免", r"\b(?:avoid|prevent)"),
-    ("失败", r"\bfail"),
     ("忽略|跳过", r"\b(?:ignor|skip)"),
     ("可选", r"\boptional\b"),
     ("[删移消去]除", r"\b(?:remov|eliminat)"),

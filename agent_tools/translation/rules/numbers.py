@@ -63,7 +63,7 @@ def _numbers(zh: str, en: str) -> Iterator[str]:
         return
     words = in_english(en)
     # A repeated number may be said once, and a number in words is often none at all. A swap is sure.
-    lost = _surplus(left + counts, right + words)
+    lost = _surplus(left + [number for number in counts if not is_hinted(number.value, en)], right + words)
     gained = _surplus(right + [number for number in words if not _is_figurative(number, zh)], left + numerals)
     if lost and gained:
         yield differing(lost[0].written, gained[0].written)

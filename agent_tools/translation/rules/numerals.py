@@ -5,11 +5,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 _DIGITS = re.compile(
-    r"(?<![0-9])(?P<digits>0[xX][0-9a-fA-F]+|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
+    r"(?<![0-9])(?P<digits>10\^\d\d?(?!\d)|0[xX][0-9a-fA-F]+|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
     r"(?: ?(?P<scale>[百千]?[万亿]|千|thousand|million|billion))?",
     re.ASCII,
 )
-_NAME_WITH_DIGITS = re.compile(r"\b(?:[A-Za-z_]+\d|\d+_)\w*", re.ASCII)
+_NAME_WITH_DIGITS = re.compile(r"\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
 _CHINESE_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
@@ -30,7 +30,7 @@ _MONTH = re.compile(rf"\b(?:{'|'.join(f'{month[:3]}(?:{month[3:]}|t)?' for month
 # Words that can stand for a number, and need not.
 _HINTS = {
     "0": r"\bno|zero|empty|零|无|空|清",
-    "1": r"\ban?\b|once|ones|single|each|every|\bper\b|next|last|previous|increment|decrement|uni|odd|[单首每半]",
+    "1": r"\ban?\b|once|\bone|single|each|every|\bper\b|next|last|previous|increment|decrement|uni|odd|[单首每半]",
     "2": r"both|doubl|dual|half|halv|pair|binary|squar|even|\bbi|[双半俩对]|平方",
     "3": r"tri|thrice|cub|立方",
     "4": r"qua[dr]",
@@ -83,6 +83,8 @@ def is_hinted(value: str, text: str) -> bool:
 
 def _value(found: re.Match[str]) -> str:
     digits = found["digits"].replace(",", "").lower()
+    if "^" in digits:
+        return "1" + "0" * int(digits[3:])
     if digits.count(".") > 1 or digits.startswith("0x"):
         return digits
     if found["scale"]:

@@ -97,7 +97,7 @@ class Texts:
 
     def _side(self, text: str) -> Side:
         if self.in_code or not _MAY_HAVE_MARKUP.search(text):
-            plain = _folded(text)
+            plain = folded(text)
             return Side(plain, plain, [], [])
         return _without_markup(text, has_cells=self.kind in ("table row", "html"))
 
@@ -113,8 +113,8 @@ def _without_markup(text: str, *, has_cells: bool) -> Side:
             return CELL if has_cells else found[0]
         return "\n" if found["line"] else "]" if found[0][0] == "]" else " "
 
-    prose = _folded(_MARKUP.sub(replace, text.replace("\0", "").replace("\n", " ")))
-    contents = [_folded(each.removeprefix("<code>").removesuffix("</code>").strip("`$ ")) for each in literals]
+    prose = folded(_MARKUP.sub(replace, text.replace("<sup>", "^").replace("\0", "").replace("\n", " ")))
+    contents = [folded(each.removeprefix("<code>").removesuffix("</code>").strip("`$ ")) for each in literals]
     pieces = prose.split("\0")
     return Side(
         "".join(f"{piece} {content} " for piece, content in zip(pieces, [*contents, ""], strict=True)),
@@ -124,7 +124,7 @@ def _without_markup(text: str, *, has_cells: bool) -> Side:
     )
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     text = _ESCAPE.sub("", text)
     if "&" in text:
         text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
