@@ -13,7 +13,7 @@ BAD = {
     "changes math": (GOOD.replace("$n$", "$m$"), "$n$"),
     "changes a number": (GOOD.replace("64", "46"), "64"),
     "drops a name": (GOOD.replace("MatmulTiling", "it"), "MatmulTiling"),
-    "drops emphasis": (GOOD.replace("**", ""), "bold"),
+    "breaks emphasis": (GOOD.replace("**", "", 1), "bold"),
     "drops the words": ("`Init` [a](b.md) $n$ 64 **a** MatmulTiling", "dropped"),
     "breaks off": (GOOD.removesuffix(".") + " and", "breaks off"),
     "chats": ("Here is the translation: " + GOOD, "text alone"),
@@ -127,3 +127,12 @@ def test_an_answer_may_keep_the_bold_that_the_translation_had(checkout):
     checkout.commit({ZH: page(fixed := zh.replace("文建", "文件"))})
     assert answer(checkout, {fixed: en.replace("=1", "=0")}).json["refused"]
     assert answer(checkout, {fixed: en}).status == 0
+
+
+def test_an_answer_may_spell_a_link_as_its_own_page_would(checkout):
+    checkout.commit({"zh/a.md": page("# 指南"), "en/a.md": page("# Guide"), "zh/b.md": "# 乙\n", "en/b.md": "# B\n"})
+    checkout.write({"zh/a.md": page("# 指南", source := "见[说明](b.md)和[网站](https://example.com/zh/x)。")})
+    text = "See the [notes](../zh/b.md) and the [site](https://example.com/en/x)."
+    assert answer(checkout, {source: text.replace("/x", "/y")}).json["refused"]
+    assert answer(checkout, {source: text}).status == 0
+    assert checkout.read("en/a.md") == page("# Guide", text.replace("../zh/", ""))

@@ -214,6 +214,7 @@ class Linker:
         """An answer may spell a link as the source does, as the old translation did, or as we would."""
         chosen, links = self._own_spellings(old_source, old_target), _links(source)
         plain = {spelt: link for link in links for spelt in (self.localise(link, anyway=True), chosen.get(link))}
+        plain = {self.localise(link, anyway=True, same_page=True): link for link in links} | plain
         return _with_links(answer, lambda link: link if link in links else plain.get(link, link))
 
     def _own_spellings(self, source: str, target: str) -> dict[str, str]:

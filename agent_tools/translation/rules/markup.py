@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.rules.form import event_counts
+from agent_tools.translation.rules.names import without_language
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
 
@@ -16,6 +17,10 @@ _KEPT = {"tag": "HTML", "label": "link label or marker"}
 
 def links(texts: Texts) -> Iterator[str]:
     wanted, got = _listed(texts, "link")
+    for own in [link for link in got - wanted if "://" in link]:
+        # A site's page in the other language is the same page.
+        for link in [link for link in wanted - got if without_language(link) == without_language(own)][:1]:
+            got[link] = got.pop(own)
     yield from (f"it lacks or changes the link {link}; keep links as the source has them" for link in wanted - got)
     yield from (f"it adds the link {link}" for link in got - wanted)
     if wanted == got and not texts.in_code:
@@ -39,14 +44,15 @@ def tags(texts: Texts) -> Iterator[str]:
 
 
 def emphasis(texts: Texts) -> Iterator[str]:
-    """A translation may stress more than its source."""
+    """A translation may stress other words than its source, but does not lose the bold that it had."""
     if texts.in_code:
         return
     # Counted as text: beside Chinese punctuation, a parser does not see every bold span that the author meant.
-    for mark, name in (("**", "bold"), ("~~", "struck-out")):
-        wanted, got = (text.replace("\\*", "").count(mark) for text in (texts.source, texts.translation))
-        if got // 2 < wanted // 2 or got % 2 > wanted % 2 or (got > wanted and mark == "~~"):
-            yield f"its {name} marks ({mark}) are not the source's"
+    wanted, got = (text.replace("\\*", "").count("**") for text in (texts.source, texts.translation))
+    if got % 2 > wanted % 2 or (wanted and not got and "**" in texts.old_translation):
+        yield "its bold marks (**) are not the source's"
+    if texts.translation.count("~~") != texts.source.count("~~"):
+        yield "its struck-out marks (~~) are not the source's"
     if (texts.translation.count("$") - texts.source.count("$")) % 2:
         yield "its math marks ($) are not the source's"
 
