@@ -7,10 +7,12 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from benchmarks.timing import CANN_SKILLS, Cost, argument_parser, measure, medians, print_ratio, scratch_clone
 
 OURS = [*CANN_SKILLS, "docs"]
+MANY_PAIRS = 1600
 
 
 def main() -> None:
@@ -50,6 +52,35 @@ def main() -> None:
         )
         for ours, peer in (("status", "git log"), ("warm status", "git log"), ("sync", "import git")):
             print_ratio(costs, ours, peer)
+        time_commit(clone.parent / "many", cache, options.runs)
+
+
+def time_commit(root: Path, cache: Path, runs: int) -> None:
+    """Every one of many small pairs has a number to carry over."""
+
+    def git(*arguments: str) -> None:
+        subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True)
+
+    def commit_pages(language: str, text: str) -> None:
+        (root / language).mkdir(exist_ok=True)
+        for number in range(MANY_PAIRS):
+            (root / language / f"{number}.md").write_text(f"# `op{number}`\n\n{text}\n", "utf-8")
+        git("add", "-A")
+        git("commit", "-m", "Edit")
+
+    def sync(*options: str) -> Cost:
+        git("checkout", "--force", "master")
+        shutil.rmtree(root / ".git/cann-skills", ignore_errors=True)
+        return measure([*OURS, "sync", *options], root, cache)
+
+    root.mkdir()
+    git("init", "-b", "master")
+    git("config", "user.name", "benchmark")
+    git("config", "user.email", "benchmark@example.invalid")
+    commit_pages("zh", "最多支持 16 个输入。")
+    commit_pages("en", "Up to 16 inputs are supported.")
+    commit_pages("zh", "最多支持 32 个输入。")
+    print_ratio(medians({"all": sync, "all --commit": lambda: sync("--commit")}, runs), "all --commit", "all")
 
 
 if __name__ == "__main__":

@@ -136,6 +136,13 @@ def test_a_polish_of_a_block_whose_source_was_deleted(repo):
     assert repo.run("docs", "status").status == 1
 
 
+def test_a_revert_of_the_commit_that_followed_a_deletion(repo):
+    repo.commit({ZH: zh()})
+    repo.commit({EN: en()})
+    repo.git("revert", "--no-edit", "HEAD")
+    assert (sync(repo)["edited"], repo.read(EN)) == ([EN], en())
+
+
 def test_a_revert_of_the_commit_that_translated_a_new_block(repo):
     repo.commit({ZH: zh(OLD, "速度很快。")})
     repo.commit({EN: en(OLD_EN, "It is fast.")})

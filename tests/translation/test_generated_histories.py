@@ -27,7 +27,7 @@ class Project:
     def work(self, steps):
         for _ in range(steps):
             work = [self.edit] * 4 + [self.edit_both, self.translate, self.polish, self.polish, self.reorder]
-            self.random.choice([*work, self.answer, self.answer_and_edit_again])()
+            self.random.choice([*work, self.answer, self.answer_and_edit_again, self.answer_and_commit])()
             self.repo.commit()
 
     def edit(self):
@@ -56,6 +56,17 @@ class Project:
         self.edit()
         self.answer()
         self.edit()
+
+    def answer_and_commit(self):
+        """The commit holds all that the sync wrote, and none of the user's own edit."""
+        branch = self.repo.git("branch", "--show-current")
+        self.answer()
+        self.checked_sync()
+        ours = self.repo.read(EN)
+        self.repo.write({EN: ours + "\nMy draft.\n"})
+        sync(self.repo, "--commit")
+        assert self.repo.git("show", f"HEAD:{EN}").split() == ours.split()
+        self.repo.git("checkout", "-q", "-f", "-B", branch)
 
     def branch(self):
         """Work on a branch and beside it, joined in one of git's ways. A conflict drops the branch's work."""

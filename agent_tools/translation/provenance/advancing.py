@@ -96,7 +96,7 @@ class _Step:
         for j in sorted(self.fresh - self.origins.keys()):
             (origin, before), i = self.lineage.parents(j), self.lineage.heir.get(j)
             if not origin or not before:
-                self._keep_witnessed(j)
+                self._keep_older_origin(j)
             elif i is None:
                 self._keep_without_source(j, origin, before)
             elif i not in self.pairs and likeness(before.key, self.target[j].key) >= ALIKE_IN_PLACE:
@@ -177,7 +177,7 @@ class _Step:
     def _older_origin(self, source: Block, j: int) -> Block | None:
         """The source text that a block renders, if the block is not new but came back or came from another branch."""
         block, before = self.target[j], self.lineage.parents(j)[1]
-        older = self.revision.past.get(block.key) if before else None
+        older = self.revision.past.get(block.key) if before or self.revision.is_revert else None
         if not older and (older := self.revision.witnessed.get(block.key)):
             gain = block_score(source, block, self.language) - block_score(older, block, self.language)
             if block.key == source.key or gain > AHEAD_MARGIN:
@@ -201,9 +201,10 @@ class _Step:
             and all(each.key != origin.key for each in self.revision.previous_source())
         )
 
-    def _keep_witnessed(self, j: int) -> None:
-        """A block that another branch wrote for a source block which has gone since."""
-        origin = self.revision.witnessed.get(self.target[j].key)
+    def _keep_older_origin(self, j: int) -> None:
+        """A block that came back, or came from another branch, for a source block which has gone since."""
+        key = self.target[j].key
+        origin = self.revision.witnessed.get(key) or (self.revision.past.get(key) if self.revision.is_revert else None)
         if origin and origin.key not in self.lineage.source_keys:
             self.origins[j] = origin
 
