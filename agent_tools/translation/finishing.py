@@ -44,8 +44,17 @@ def finish(job: Job, outcomes: list[PairUpdate | Review], *, commit: bool, dry_r
     if not dry_run:
         _save_records(job, updates)
     report.diff = changes.apply(dry_run=dry_run)
-    report.commit = prepared.make() if prepared else None
+    if prepared:
+        report.commit = prepared.make()
+        _forget_committed(job, updates, report.commit.body)
     return report
+
+
+def _forget_committed(job: Job, updates: list[PairUpdate], message: str) -> None:
+    keys = set(message.split())
+    for each in updates:
+        if not keys.isdisjoint(each.update.record.accepted):
+            job.history.records.save(each.trail.pair.target, each.update.record.without(keys))
 
 
 def _changes(repo: Repo, updates: list[PairUpdate]) -> Changes:

@@ -55,9 +55,10 @@ class Replay:
     def is_as_committed(self, target_data: bytes) -> bool:
         return _same_text(target_data, self.committed_data or b"")
 
-    @property
-    def source_is_committed(self) -> bool:
-        return _same_text(self.source_data, self._blobs.get(self.trail.committed_source, b""))
+    def is_committed_with(self, target_data: bytes) -> bool:
+        """Whether HEAD has both this translation and today's source."""
+        source = self._blobs.get(self.trail.committed_source, b"")
+        return self.is_as_committed(target_data) and _same_text(self.source_data, source)
 
     @property
     def committed_source(self) -> list[Block]:

@@ -1,11 +1,11 @@
 """Brings one translation as far as our own edits and the answers at hand can take it."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from agent_tools.markdown.blocks import read_page
+from agent_tools.markdown.blocks import Block, read_page
 from agent_tools.markdown.guard import outline
 from agent_tools.translation.drafts import Draft, carry_out, finish_draft
 from agent_tools.translation.edits.plan import Slot
@@ -124,6 +124,7 @@ def _record(replay: Replay, data: bytes, draft: Draft, run: _Run) -> Record:
     return Record(
         [*old.written, *draft.written],
         old.accepted | dict.fromkeys(keys, replay.repo.head or "" if keys else ""),
+        old.need_trailer,
         {task.id: (run.answers[task.id].text, run.answers[task.id].insist) for task in run.held},
         old.created or replay.pair.is_misplaced or (not data.strip() and draft.data != data),
         edit_mark(trail.committed_target, draft.data) if was_ours else "",
@@ -131,21 +132,27 @@ def _record(replay: Replay, data: bytes, draft: Draft, run: _Run) -> Record:
 
 
 def _add_trailers(replay: Replay, draft: Draft, result: Update) -> None:
-    """A trailer is needed where a clone without our record would read the page otherwise."""
-    trail, target, accepted = replay.trail, replay.pair.target, result.record.accepted
-    if accepted.keys() - trail.committed_checks:
-        unaided = {slot.source.line: slot for slot in replay.without_record().plan(draft.data)[1] if slot.source}
-        for slot in draft.after:
-            key = checked_key(slot.source, slot.target) if slot.source and slot.target else ""
-            if slot.source and slot.target and key in accepted and key not in trail.committed_checks:
-                result.acknowledgements.append(trailer := checked_trailer(slot.source, slot.target, target))
-                seen = unaided.get(slot.source.line)
-                if not seen or seen.is_owed or seen.review or seen.target != slot.target:
-                    result.trailers.append(trailer)
-    if accepted and not result.trailers and replay.is_as_committed(draft.data) and replay.source_is_committed:
-        result.record, result.acknowledgements = replace(result.record, accepted={}), []
+    trail, target = replay.trail, replay.pair.target
+    answers = _uncommitted_answers(draft, result.record.accepted.keys() - trail.committed_checks)
+    needed = [key for key in result.record.need_trailer if key in answers]
+    if answers:
+        # A trailer is needed where a clone without our record would read the page otherwise.
+        unaided = replay.without_record().plan(draft.data)[1]
+        clear = {(slot.source, slot.target) for slot in unaided if not (slot.is_owed or slot.review)}
+        needed = [key for key, blocks in answers.items() if key in needed or blocks not in clear]
+    result.acknowledgements = [checked_trailer(*blocks, target) for blocks in answers.values()]
+    result.trailers = [checked_trailer(*answers[key], target) for key in needed]
+    result.record.need_trailer = needed
+    if result.record.accepted and not replay.mode.base and replay.is_committed_with(draft.data):
+        result.record = result.record.without(result.record.accepted.keys() - needed)
     if trail.is_absent and result.record.created and draft.data and any(slot.is_new for slot in draft.after):
         result.trailers.append(incomplete_trailer(target))
+
+
+def _uncommitted_answers(draft: Draft, keys: set[str]) -> dict[str, tuple[Block, Block]]:
+    """Those of the accepted answers that the pages still have."""
+    blocks = [(slot.source, slot.target) for slot in draft.after if keys and slot.source and slot.target]
+    return {key: each for each in blocks if (key := checked_key(*each)) in keys}
 
 
 def _is_left_behind(replay: Replay, slots: list[Slot]) -> bool:

@@ -199,6 +199,15 @@ def test_the_last_apply_commits_the_answers_and_trailers_of_other_pages_too(repo
     assert sync(repo, "--commit")["commit"] is None
 
 
+def test_a_trailer_of_an_earlier_run_is_committed_once_by_a_run_with_a_base(repo):
+    repo.commit({ZH: zh(sentence="请先编译。")})
+    answer(repo, {"请先编译。": "Build first."})
+    sync(repo, "--base", "HEAD", ZH)
+    assert sync(repo, "--base", "HEAD", "--commit")["commit"]
+    assert states(cloned(repo)) == {EN: "in-sync"}
+    assert sync(repo, "--base", "HEAD", "--commit")["commit"] is None
+
+
 def test_an_answer_that_the_source_has_left_behind_is_not_committed(repo):
     repo.write({ZH: zh(8, "先测试。")})
     answer(repo, {"先测试。": "Test first."})

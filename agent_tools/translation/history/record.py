@@ -5,6 +5,7 @@ History cannot show the order of edits within one commit, or an answer that left
 
 import json
 import os
+from collections.abc import Container
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ class Record:
     written: list[Written] = field(default_factory=list)
     # The keys of the accepted answers, as a trailer has them, each with the commit that HEAD was at.
     accepted: dict[str, str] = field(default_factory=dict)
+    # Those of them that have been found to need a trailer. A run with another --base might not see that.
+    need_trailer: list[str] = field(default_factory=list)
     # By task id, the text and `insist` of good answers that can only be written together with an open task's.
     held: dict[str, tuple[str, bool]] = field(default_factory=dict)
     # Whether a sync began the page, or gave it this name.
@@ -41,6 +44,10 @@ class Record:
     def accepted_at(self, head: str | None) -> "Record":
         """Without the answers from before the last commit, which ought to have had their trailers."""
         return replace(self, accepted={key: commit for key, commit in self.accepted.items() if commit == head})
+
+    def without(self, keys: Container[str]) -> "Record":
+        accepted = {key: commit for key, commit in self.accepted.items() if key not in keys}
+        return replace(self, accepted=accepted, need_trailer=[key for key in self.need_trailer if key in accepted])
 
 
 def edit_mark(committed_id: str, data: bytes) -> str:
@@ -67,7 +74,9 @@ class Records:
             stored = json.loads(location.read_bytes())
             written = [Written(each["key"], _block(**each["origin"]), each["after"]) for each in stored["written"]]
             held = {task_id: (text, insist) for task_id, (text, insist) in stored["held"].items()}
-            return Record(written, stored["accepted"], held, stored["created"], stored["all_ours"])
+            return Record(
+                written, stored["accepted"], stored["need_trailer"], held, stored["created"], stored["all_ours"]
+            )
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"the record of earlier syncs of {page} is damaged; delete {location}") from error
 
