@@ -19,6 +19,7 @@ class Access:
     action: str
     pipe: str
     core: str
+    block: int
     path: str
     line: int
     calls: list[str]  # that led to it, the innermost first
@@ -68,9 +69,18 @@ class Finding:
 def read_finding(kind: str, message: str, details: str) -> Finding:
     """`details` has a line with the rule, and then one for each place, the later first."""
     (rule, memory, first, last), *places = (line.split("\t")[1:] for line in details.splitlines())
-    stacks = [stack_of(place[4:]) for place in reversed(places)]
+    stacks = [stack_of(place[5:]) for place in reversed(places)]
     accesses = [
-        Access(place[0], place[1], place[2], place[3], stack[0].path, stack[0].line, list(map(str, stack[1:])))
+        Access(
+            place[0],
+            place[1],
+            place[2],
+            place[3],
+            int(place[4]),
+            stack[0].path,
+            stack[0].line,
+            list(map(str, stack[1:])),
+        )
         for place, stack in zip(reversed(places), stacks, strict=True)
     ]
     earlier, later = _where_calls_part(stacks[0], stacks[-1]) if memory else (stacks[0][0], stacks[-1][0])
@@ -114,9 +124,22 @@ def _where_calls_part(one: list[Line], other: list[Line]) -> tuple[Line, Line]:
 
 
 def _fix(rule: str, earlier: Access, later: Access, first: Line, second: Line) -> str:
+    pipe = earlier.pipe
     if rule == "pipe-race" and "S" in (earlier.pipe, later.pipe) and later.core.startswith("cube"):
         rule, pipe = "pipe-barrier", "ALL"  # a cube core has no events with its scalar unit
-    else:
-        pipe = earlier.pipe
-    set_flag = "a cross-core flag" if pipe == "S" else f"CrossCoreSetFlag on PIPE_{pipe}"
-    return RULES[rule].remedy.format(first=first, second=second, pipe=pipe, other=later.pipe, set_flag=set_flag)
+    set_flag, wait_flag = _cross_core_pair(earlier, later)
+    fix = RULES[rule].remedy.format(
+        first=first, second=second, pipe=pipe, other=later.pipe, set_flag=set_flag, wait_flag=wait_flag
+    )
+    both_write = rule == "core-race" and "reads" not in (earlier.action, later.action)
+    return f"give each core its own bytes, or {fix}" if both_write else fix
+
+
+def _cross_core_pair(earlier: Access, later: Access) -> tuple[str, str]:
+    kinds = {access.core.split()[0] for access in (earlier, later)}
+    if len(kinds) == 2 and earlier.block != later.block:
+        return "SyncAll<false>", "the same on the other cores"
+    mode = 2 if len(kinds) == 2 else int(earlier.block == later.block)
+    # What the scalar unit has done comes before a flag on any pipe.
+    pipe = earlier.pipe if earlier.pipe != "S" else "FIX" if earlier.core.startswith("cube") else "MTE3"
+    return f"CrossCoreSetFlag<{mode}, PIPE_{pipe}>", "its CrossCoreWaitFlag"

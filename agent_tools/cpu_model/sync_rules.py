@@ -15,7 +15,7 @@ RULES = {
         "Two cores use the same bytes in no fixed order",
         "If one core writes bytes that another reads or writes, a cross-core flag must order them. A flag covers "
         "only the pipe that sets it.",
-        "give each core its own bytes, or add {set_flag} after {first}, and its CrossCoreWaitFlag before {second}",
+        "add {set_flag} after {first}, and {wait_flag} before {second}",
     ),
     "same-value": Rule(
         "warning",

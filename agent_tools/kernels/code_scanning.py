@@ -22,7 +22,7 @@ _LINE = re.compile(r"([^\s:]+):(\d+): ")
 def as_sarif(findings: Sequence[Finding], results: Sequence[ExampleResult]) -> str:
     """An example that does not pass always has an error, so an empty log means that all passed."""
     rules = {
-        name: rule._replace(remedy=rule.remedy.format(**_IN_GENERAL, set_flag="CrossCoreSetFlag"))
+        name: rule._replace(remedy=rule.remedy.format(**_IN_GENERAL, set_flag="CrossCoreSetFlag", wait_flag="its wait"))
         for name, rule in RULES.items()
     }
     others = [_no_pass(result) for result in results if result.verdict != "pass" and not _has_error(result)]

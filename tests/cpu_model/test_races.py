@@ -112,6 +112,22 @@ def test_a_finding_names_both_accesses_the_bytes_and_the_fix():
     assert finding.fix == "add SetFlag<HardEvent::MTE2_V> after steps:1, and its WaitFlag before steps:2"
 
 
+@pytest.mark.parametrize(
+    ("steps", "fix"),
+    [
+        ([FIXPIPE, READ_RESULT], "add CrossCoreSetFlag<2, PIPE_FIX> after steps:1, and its CrossCoreWaitFlag before"),
+        # The cube core runs first, but what it reads is the vector core's.
+        ([STORE, ("c0", "to_l1", 0, 1024, 32)], "add CrossCoreSetFlag<2, PIPE_MTE3> after steps:1"),
+        ([STORE, ("v1", "load", 0, 1024, 32)], "add CrossCoreSetFlag<1, PIPE_MTE3>"),
+        ([STORE, ("v2", "load", 0, 1024, 32)], "add CrossCoreSetFlag<0, PIPE_MTE3>"),
+        ([("c1", "fixpipe", 0, 0), READ_RESULT], "add SyncAll<false> after steps:1"),
+        ([("v0", "set", 1024, 1), ("v0", "flush", 1024), ("v2", "store", 1024, 0, 4)], "give each core its own bytes"),
+    ],
+)
+def test_the_fix_for_two_cores_names_the_mode_and_the_pipe(steps, fix):
+    assert run(steps).findings[0].fix.startswith(fix)
+
+
 def test_the_checker_is_exact_to_the_byte():
     rows = ("v0", "store_rows", 1, 0, 3, 4)  # bytes 1..3, 8..10, and so on
     assert not run([rows, ("v1", "store_rows", 4, 0, 4, 3)]).findings

@@ -22,8 +22,9 @@ uint64_t key_of(const Finding& finding)
 void write_place(FILE* log, const Place& place)
 {
     const Call& call = place.origin->call;
-    fprintf(log, "cpu-model-place\t%s\t%s\t%s\t%s\t%s\t%d", call.instruction, place.verb,
-            PIPE_NAMES[place.lane % PIPES], core_of(place.lane).name, call.site.file, call.site.line);
+    fprintf(log, "cpu-model-place\t%s\t%s\t%s\t%s\t%u\t%s\t%d", call.instruction, place.verb,
+            PIPE_NAMES[place.lane % PIPES], core_of(place.lane).name, place.lane / BLOCK_LANES, call.site.file,
+            call.site.line);
     write_frames(log, *place.origin);
 }
 
