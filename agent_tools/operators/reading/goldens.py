@@ -32,6 +32,7 @@ GOLDENS: dict[str, tuple[Golden, ...]] = {
     "ComputeMatmulElemWiseRelu": _after_matmul("torch.relu(mat1 @ mat2)"),
     "ComputeMatmulElemWiseGelu": _after_matmul('torch.nn.functional.gelu(mat1 @ mat2, approximate="tanh")'),
     "ComputeMatmulElemWiseSilu": _after_matmul("torch.nn.functional.silu(mat1 @ mat2)"),
+    "ComputeMatmulElemWiseSwish": _after_matmul("torch.nn.functional.silu(mat1 @ mat2)"),
     "ComputeMatmulElemWiseTanh": _after_matmul("torch.tanh(mat1 @ mat2)"),
     "ComputeMatmulElemWiseSigmoid": _after_matmul("torch.sigmoid(mat1 @ mat2)"),
     "ComputeMatmulElemWiseLeakyRelu": _after_matmul("torch.nn.functional.leaky_relu(mat1 @ mat2, slope)", "=slope"),
