@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from agent_tools.project.layouts import PROGRAMS
 from agent_tools.project.model import Example
 from agent_tools.workspace.tree import Tree
 
@@ -120,7 +121,7 @@ def _commands(readme: str) -> Iterator[tuple[str, Line]]:
             words.pop(0)
         if len(words) > 1 and re.fullmatch(r"python3?", words[0]):
             words.pop(0)
-        elif not words or not re.fullmatch(r"(\.|.*output/bin)/[\w/]+", words[0]):
+        elif not words or not re.fullmatch(rf"(\.|.*{PROGRAMS})/[\w/]+", words[0]):
             continue
         words = list(takewhile(lambda word: not re.match(r"\d?>|[|;]", word), words))
         if any(word.startswith(("[", "<")) for word in words):  # a synopsis, not a command

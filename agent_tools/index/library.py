@@ -129,6 +129,7 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
     from agent_tools.index.facts import CodeFacts, facts_of
     from agent_tools.index.linking import link
 
+    listed = _listed_examples(database, checkout, changed)
     database.executemany("DELETE FROM facts WHERE path = ?", [(path,) for path in changed])
     facts = {path: unpack(blob) for path, blob in database.execute("SELECT path, facts FROM facts")}
     fresh = {
@@ -138,7 +139,7 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
     }
     database.executemany("INSERT INTO facts VALUES (?, ?)", [(path, pack(found)) for path, found in fresh.items()])
     facts = dict(sorted((facts | fresh).items()))
-    linked = link(checkout, facts)
+    linked = link(checkout, listed, facts)
     groups = defaultdict(list)
     for symbol in linked.table.symbols:
         groups[symbol.name].append(symbol)
@@ -146,6 +147,7 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
         path: found for path, found in facts.items() if isinstance(found, CodeFacts) and checkout.header_name(path)
     }
     parts = {
+        "listed": listed,
         "examples": linked.examples,
         "stacks": linked.stacks,
         "pages": linked.pages,
@@ -158,6 +160,22 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
     for table, values in (("symbols", groups), ("parts", parts)):
         database.execute(f"DELETE FROM {table}")
         database.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(key, pack(values[key])) for key in values])
+
+
+def _listed_examples(database: sqlite3.Connection, checkout: Checkout, changed: Changed) -> list[Example]:
+    """A large tree takes a second to search, and most edits cannot change what is found."""
+    from agent_tools.project.examples import find_examples
+
+    known = {path for (path,) in database.execute("SELECT path FROM facts")}
+    for (stored,) in database.execute("SELECT value FROM parts WHERE name = 'listed'").fetchall():
+        listed: list[Example] = unpack(stored)
+        unbuilt = {path for example in listed if example.obstacle for path in example.sources}
+        edited = [path for path, data in changed.items() if data is not None and path in known]
+        if len(edited) == len(changed) and all(
+            p.endswith(".md") or p in unbuilt or checkout.header_name(p) for p in edited
+        ):
+            return listed
+    return [example for library in checkout.libraries for example in find_examples(checkout, of=library)]
 
 
 _CONTENTS = Contents(

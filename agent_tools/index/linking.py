@@ -17,7 +17,6 @@ from agent_tools.index.model import Stack, Symbol, label_key
 from agent_tools.index.stacks import StackReader
 from agent_tools.index.symbols import SymbolTable, build_table
 from agent_tools.project.checkout import Checkout
-from agent_tools.project.examples import find_examples
 from agent_tools.project.layouts import DOCS
 from agent_tools.project.model import Example
 
@@ -31,12 +30,11 @@ class Linked(NamedTuple):
     includes: dict[str, list[str]]  # the library headers that each header and example source includes directly
 
 
-def link(checkout: Checkout, facts: Mapping[str, Facts]) -> Linked:
+def link(checkout: Checkout, listed: list[Example], facts: Mapping[str, Facts]) -> Linked:
     code = {path: found for path, found in facts.items() if isinstance(found, CodeFacts)}
     headers = {path: found.declarations for path, found in code.items() if checkout.header_name(path)}
     graph = IncludeGraph({path: found.includes for path, found in code.items()}, headers, checkout)
     table = build_table(headers, graph)
-    listed = [example for library in checkout.libraries for example in find_examples(checkout, of=library)]
     # An example inside another comes after it, and takes its own files.
     homes = {path: one.folder for one in listed for path in one.files if path in facts and path not in headers}
     _link_users(table, code, homes, headers)

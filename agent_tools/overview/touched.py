@@ -3,13 +3,18 @@
 from agent_tools.cpp.model import CLASS_KINDS
 from agent_tools.index.library import Index
 from agent_tools.overview.reports import Touches
+from agent_tools.project.cmake.syntax import BUILD_FILE
+from agent_tools.project.layouts import CPP_SUFFIXES, PLAIN
 from agent_tools.workspace.tree import is_inside
 
 
 def touched_by(index: Index, changed: list[str]) -> Touches:
     checkout, code = index.checkout, {path for path in changed if not path.endswith(".md")}
     headers = {path for path in code if checkout.header_name(path)}
-    if not headers and not any(map(checkout.may_be_example, code)):
+    built = (
+        path for path in code if path.endswith((*CPP_SUFFIXES, BUILD_FILE)) or checkout.owner(path).layout != PLAIN
+    )
+    if not headers and not any(map(checkout.may_be_example, built)):
         return Touches()
     examples = index.examples()
     edited = [example.folder for example in examples if any(is_inside(path, example.folder) for path in code)]

@@ -21,6 +21,7 @@ from agent_tools.workspace.numbering import number_of
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
 
+_NAMES_A_PROGRAM = re.compile(rb"executable|\.(?:cpp|cc|asc|cce)\b")
 _LAUNCH = re.compile(rb"<<<\s*[\w(]|__global__|\bCatlass\b")
 _KERNEL_SIGN = re.compile(_LAUNCH.pattern + rb"|__aicore__|\baclrt[A-Z]|\b(?:Blaze|AscendC)\b")
 
@@ -47,9 +48,14 @@ def find_examples(
 ) -> list[Example]:
     """The checkout's own, or those `of` a library in it. With `arch`, those that are meant for it, read for it."""
     found: dict[str, Example] = {}
-    for folder in _build_folders(checkout, of or checkout.libraries[0]):
+    folders = _build_folders(checkout, of or checkout.libraries[0])
+    gathering = {parent for folder in folders for parent in _above(folder)}
+    for folder in folders:
         # A folder inside an example is a part of it, unless it has a program of its own.
-        if not (any(map(found.__contains__, _above(folder))) and b"executable" not in checkout.build_file(folder)):
+        if any(map(found.__contains__, _above(folder))) and b"executable" not in checkout.build_file(folder):
+            continue
+        is_operator = checkout.tree.is_folder(joined(folder, OPERATOR_KERNEL))
+        if is_operator or folder not in gathering or _NAMES_A_PROGRAM.search(checkout.build_file(folder)):
             example = read_example(checkout, folder, None, given)
             found |= {folder: example} if _builds_a_kernel(checkout, example) else {}
     names = Counter(example.name for example in found.values())

@@ -31,7 +31,7 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
             results.append(incomplete.result)
     for folder, (target, _) in written.items():
         if verify:
-            from agent_tools.operators.verify.integration import verify_integration
+            from agent_tools.operators.optest.verifying import verify_integration
 
             results.append(verify_integration(tree, folder, target))
         else:
