@@ -21,7 +21,7 @@ def build_on_some_headers(tree: Tree, executable: Executable, headers: Headers |
     except BuildFailure as failure:
         refuse_what_is_outside(gather(tree, program.sources, ()).values(), executable.device_options)
         may_be_theirs = failure.verdict == "not-modelled" or (headers and "file not found" in failure.detail)
-        if not may_be_theirs or (headers and headers.chosen):
+        if not may_be_theirs or "several devices" in failure.detail or (headers and headers.chosen):
             raise
         if headers:
             return vendor.build(tree, program, headers)
