@@ -122,9 +122,7 @@ class Replay:
         return SourceChanges(self.source, self._earlier_sources)
 
     def _earlier_sources(self) -> Iterator[list[Block]]:
-        ids = [version.source_id for version in self.trail.versions] + [
-            edit.source_id for edit in self.trail.side_edits
-        ]
+        ids = [*(version.source_id for version in self.trail.versions), *self._bookkeeper.side_sources]
         yield from filter(None, map(self._blocks, dict.fromkeys(ids)))
         # The record has only some blocks of the source as it was between two commits.
         origins = [each.origin for each in self.trail.record.written]

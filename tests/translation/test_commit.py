@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.checkout import Checkout
 from tests.translation.flow import answer, asked, cloned, page, states, sync
 
 ZH, EN = "docs/zh/guide.md", "docs/en/guide.md"
@@ -228,3 +229,34 @@ def test_git_settings_do_not_hide_a_trailer(checkout, setting):
     checkout.git("config", *setting.split("="))
     answer(checkout, {"先安装驱动程序。": "Install the driver first."}, apply_options=["--commit"])
     assert states(checkout) == states(cloned(checkout)) == {"en/指南.md": "in-sync"}
+
+
+def test_a_linked_worktree_has_its_own_record_and_merge_state(repo, tmp_path):
+    repo.commit({ZH: zh(8, "请先编译。")})
+    repo.git("worktree", "add", "-q", str(tmp_path / "second"))
+    second = Checkout(tmp_path / "second")
+    answer(second, {"请先编译。": "Build first."})
+    (repo.root / ".git/MERGE_HEAD").write_text(repo.git("rev-parse", "HEAD"))
+    assert sync(second, "--commit")["commit"]["body"].endswith(READY)
+    assert (second.git("status", "--short"), asked(repo)) == ("", ["请先编译。"])
+
+
+@pytest.mark.parametrize("draft", ["", "\nA draft of mine.\n"])
+def test_line_endings_and_a_sparse_checkout_do_not_reach_the_commit(repo, draft):
+    repo.commit({ZH: zh(8), "src/a.c": "int a;\n"})
+    repo.git("sparse-checkout", "set", "docs")
+    repo.git("config", "core.autocrlf", "true")
+    repo.write({EN: (en() + draft).replace("\n", "\r\n")})
+    sync(repo, "--commit")
+    assert (committed_files(repo), repo.git("cat-file", "-s", f"HEAD:{EN}")) == ([EN], str(len(en(8))))
+
+
+@pytest.mark.parametrize("name_is_reused", [False, True])
+def test_a_rename_of_an_earlier_run_is_committed(repo, name_is_reused):
+    repo.commit({ZH: page("# 目录") if name_is_reused else None, "docs/zh/build.md": zh(8)})
+    sync(repo)
+    if name_is_reused:
+        answer(repo, {"目录": "Contents"}, ZH)
+    sync(repo, "--commit")
+    assert (repo.git("status", "--short"), repo.read("docs/en/build.md")) == ("", en(8))
+    assert set(states(cloned(repo)).values()) == {"in-sync"}

@@ -220,9 +220,12 @@ def test_a_source_that_is_renamed_while_a_new_page_takes_its_name(repo, commits)
     assert (repo.read("guide_en.md"), asked(repo)) == (en(OLD_EN), [NEW])
 
 
-def test_a_pair_that_is_renamed_while_a_new_pair_takes_its_name(repo):
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_pair_that_is_renamed_while_a_new_pair_takes_its_name(repo, committed):
     repo.commit({ZH: zh(NEW)})
-    repo.commit({"guide.md": zh(NEW), "guide_en.md": en(OLD_EN)} | pair(page("# 目录"), page("# Contents")))
+    repo.write({"guide.md": zh(NEW), "guide_en.md": en(OLD_EN)} | pair(page("# 目录"), page("# Contents")))
+    if committed:
+        repo.commit()
     assert states(repo) == {"guide_en.md": "stale", EN: "in-sync"}
 
 

@@ -3,6 +3,7 @@
 Plumbing commands are used throughout, because users' settings change what `git log` and `git diff` print.
 """
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -127,6 +128,15 @@ def uncommitted_renames(repo: Repo, new_pages: list[str]) -> dict[str, str]:
         repo.git("add", "-fN", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names, index=index)
         listing = repo.git("diff-index", "--diff-filter=R", *RAW, "HEAD", only=PAGES, index=index)
     return {path: change.old_path for _, path, change in _parse(listing)}
+
+
+def uncommitted_copies(repo: Repo, new_pages: list[str], ids: dict[str, str]) -> dict[str, str]:
+    """From new path to the page among `ids` that had the same bytes. Git sees no rename if the old name is in use."""
+    if not new_pages:
+        return {}
+    page_with = {object_id: path for path, object_id in ids.items()}
+    hashes = repo.git("hash-object", "--stdin-paths", stdin=os.fsencode("\n".join(new_pages)), may_fail=True).split()
+    return {path: page_with[found] for path, found in zip(new_pages, hashes, strict=False) if found in page_with}
 
 
 def _parse(listing: str) -> Iterator[tuple[str, str, Change]]:

@@ -83,6 +83,7 @@ class History:
         paths = [path for trail in trails for path in (trail.pair.source, trail.pair.found_at)]
         new_pages = [path for path in paths if path not in ids and self.repo.exists(path)]
         was = gitlog.uncommitted_renames(self.repo, new_pages) if new_pages else {}
+        copies = gitlog.uncommitted_copies(self.repo, [path for path in new_pages if path not in was], ids)
         walkers = []
         for trail in trails:
             source, target = (was.get(path, path) for path in (trail.pair.source, trail.pair.found_at))
@@ -90,7 +91,9 @@ class History:
                 source = twin_among(target, ids) or source
             trail.committed_path = target if target in ids else ""
             trail.committed_source, trail.committed_target = ids.get(source, ""), ids.get(target, "")
-            walkers.append(Walker(trail, (source, target), (trail.committed_source, trail.committed_target)))
+            if source not in ids and (original := copies.get(target)) and (twin := twin_among(original, ids)):
+                source, target = twin, original
+            walkers.append(Walker(trail, (source, target), (ids.get(source, ""), ids.get(target, ""))))
         return walkers
 
     def _add_side_edits(self, walkers: list[Walker]) -> None:

@@ -24,6 +24,8 @@ class Bookkeeper:
         self._checked = trail.checked
         self._past: dict[str, Block] = {}
         self._witnesses: dict[tuple[str, str], dict[str, Block]] = {}
+        # The source's versions on other branches that some text of the translation was written for.
+        self.side_sources: list[str] = []
         # What syncs wrote and no version has brought yet, and for each text the first version that can.
         self._to_come = list(trail.record.written)
         self._place_after = {each.target_id: place + 1 for place, each in reversed([*enumerate(trail.versions)])}
@@ -71,6 +73,7 @@ class Bookkeeper:
     def _first_ledger(self, source: list[Block], target: list[Block], version: Version) -> Ledger:
         earlier = (edit for edit in self.trail.side_edits if edit.time <= version.time)
         made_for = next((edit.source_id for edit in earlier if edit.after_id == version.target_id), "")
+        self.side_sources.append(made_for)
         ledger = open_ledger(self._blocks(made_for) or source, target, self.language)
         # With no entry, a block counts as new in the source.
         return [entry for entry in ledger if entry.target] if self._is_unfinished(ledger) else ledger
@@ -119,6 +122,7 @@ class Bookkeeper:
                 break
             after = self._blocks(edit.after_id) or []
             if brought := new_keys & _new_keys(self._blocks(edit.before_id) or [], after):
+                self.side_sources.append(edit.source_id)
                 beside = self._beside(edit.source_id, edit.after_id)
                 found |= {key: beside[key] for key in brought if key in beside}
                 new_keys = new_keys - brought
