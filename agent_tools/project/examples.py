@@ -12,7 +12,7 @@ from agent_tools.cpp.architectures import Arch
 from agent_tools.project.checkout import Checkout
 from agent_tools.project.cmake.syntax import BUILD_FILE
 from agent_tools.project.includes import gather
-from agent_tools.project.layouts import OPERATOR_KERNEL, SOURCE_SUFFIXES
+from agent_tools.project.layouts import OPERATOR_KERNEL, PLAIN, SOURCE_SUFFIXES
 from agent_tools.project.libraries import Library
 from agent_tools.project.model import Example, folders_named
 from agent_tools.project.reading import read_example
@@ -135,6 +135,8 @@ def _build_folders(checkout: Checkout, library: Library) -> list[str]:
 def _builds_a_kernel(checkout: Checkout, example: Example) -> bool:
     tree = checkout.tree
     programs = [one.program for one in example.executables]
+    if programs and checkout.owner(example.folder).layout != PLAIN and checkout.may_be_example(example.folder):
+        return True
     if programs:
         sources = [source for program in programs for source in program.sources]
         if not all(map(tree.is_file, sources)) or any(_KERNEL_SIGN.search(tree.read(path) or b"") for path in sources):
