@@ -88,11 +88,16 @@ class _Aligner:
     def pairs(self) -> dict[int, int]:
         if self._in_step(range(len(self.source)), range(len(self.target))):
             return {i: i for i in range(len(self.source))}
-        ordered = best_pairs(len(self.source_units), len(self.target_units), self._unit_score)
-        matched = self._with_crossings({a: b for a, b, margin in ordered if margin >= SURE_MARGIN})
-        return {
-            i: j for a, b in sorted(matched.items()) for i, j in self._lines(self.source_units[a], self.target_units[b])
-        }
+        matched = sorted(self._paired_units().items())
+        return {i: j for a, b in matched for i, j in self._lines(self.source_units[a], self.target_units[b])}
+
+    def _paired_units(self) -> dict[int, int]:
+        count = len(self.source_units)
+        # Often only the comments in a code block differ.
+        if count == len(self.target_units) and _fit_by_position(count, self._unit_score):
+            return {a: a for a in range(count)}
+        ordered = best_pairs(count, len(self.target_units), self._unit_score)
+        return self._with_crossings({a: b for a, b, margin in ordered if margin >= SURE_MARGIN})
 
     def _score(self, i: int, j: int) -> float:
         value = block_score(self.source[i], self.target[j], self.language)
@@ -143,21 +148,23 @@ class _Aligner:
         ]
 
     def _in_step(self, left: range, right: range) -> bool:
-        """Whether the two have one structure, and no content speaks against pairing them by position."""
-        if [self.source[i].kind for i in left] != [self.target[j].kind for j in right]:
-            return False
-        scores = list(map(self._score, left, right))
+        same_kinds = [self.source[i].kind for i in left] == [self.target[j].kind for j in right]
+        return same_kinds and _fit_by_position(len(left), lambda i, j: self._score(left[i], right[j]))
 
-        def has_better_partner(k: int) -> bool:
-            # A block that is merely out of date has no better partner nearby; a shifted one has.
-            return any(
-                max(self._score(left[k], right[near]), self._score(left[near], right[k]))
-                > max(PLAIN, scores[near] + SURE_MARGIN, scores[k] + SURE_MARGIN)
-                for near in range(max(0, k - NEARBY), min(len(left), k + NEARBY + 1))
-                if scores[near] < FIRM or scores[k] < POOR
-            )
 
-        return not any(value < -5 or has_better_partner(k) for k, value in enumerate(scores) if value < PLAIN)
+def _fit_by_position(count: int, score: Score) -> bool:
+    """Whether no content speaks against pairing two sequences of one length by position."""
+    scores = [score(k, k) for k in range(count)]
+
+    def has_better_partner(k: int) -> bool:
+        # A block that is merely out of date has no better partner nearby; a shifted one has.
+        return any(
+            max(score(k, near), score(near, k)) > max(PLAIN, scores[near] + SURE_MARGIN, scores[k] + SURE_MARGIN)
+            for near in range(max(0, k - NEARBY), min(count, k + NEARBY + 1))
+            if scores[near] < FIRM or scores[k] < POOR
+        )
+
+    return not any(value < -5 or has_better_partner(k) for k, value in enumerate(scores) if value < PLAIN)
 
 
 def block_score(source: Block, target: Block, language: Language) -> float:
