@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 from functools import cached_property
 
 from agent_tools.markdown.blocks import Block
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.history.trailers import checked_key
 from agent_tools.translation.provenance.alignment import align
 from agent_tools.translation.provenance.block_diff import match_versions

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from agent_tools.markdown.blocks import Page
-from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.render import render
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.edits.waiting import waiting_edits
 from agent_tools.translation.history.record import Written
 from agent_tools.translation.history.trailers import checked_key

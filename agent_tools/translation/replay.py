@@ -7,8 +7,9 @@ from functools import cached_property
 
 from agent_tools.markdown.blocks import Block, Page, read_page
 from agent_tools.translation.comparison import Comparison, Pages
-from agent_tools.translation.edits.plan import Slot, make_plan
+from agent_tools.translation.edits.plan import make_plan
 from agent_tools.translation.edits.relink import Linker, Site
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.history.record import Record, Written
 from agent_tools.translation.history.trail import Trail
 from agent_tools.translation.provenance.bookkeeping import Bookkeeper

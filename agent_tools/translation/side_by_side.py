@@ -11,7 +11,7 @@ from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
 from agent_tools.markdown.blocks import IN_CODE, Block
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.job import Job
 from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Review, StatusReport

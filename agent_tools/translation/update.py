@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from agent_tools.markdown.blocks import Block, read_page
 from agent_tools.markdown.guard import outline
 from agent_tools.translation.drafts import Draft, carry_out, finish_draft
-from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.reuse import stands_alone
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.history.record import Record, edit_mark
 from agent_tools.translation.history.trailers import checked_key, checked_trailer, incomplete_trailer
 from agent_tools.translation.replay import Replay

@@ -50,6 +50,7 @@ FORMS = {
     "a component's list": '<Nextra.Tabs items={["小心", "pip"]}>\n\n先备份数据。\n\n</Nextra.Tabs>',
     "an attribute of any name": '<Card hint="小心" icon="star" />\n\n先备份数据。',
     "a list of attributes": '![Logo](a.png){ title="小心" width="30" }\n\n先备份数据。',
+    "an expression": "{/* 小心 */} 先备份数据。{props.version}",
     "a wiki link": "先备份数据。[[入门|小心]]",
 }
 
@@ -74,6 +75,7 @@ BROKEN = {
     "lost quotes": ("an admonition", {'"警告"': "Warning"}),
     "a quote in a title": ("a fence's title", {"警告": 'A "warning"'}),
     "a value left in Chinese": ("a component", {'label="警告"': 'label="警\u200b告"'}),
+    "a comment that comes to light": ("an expression", {"{/* 警告 */}": "Warning"}),
     "a translated key": ("a component", {'"源码"': '"source"'}),
 }
 
@@ -133,6 +135,7 @@ OWN = {
     "an anchor": ("安装", '<a id="x"></a>Install', "卸载", "Uninstall", '<a id="x"></a>Uninstall'),
     "bold": ("安装驱动", "Install the **driver**", "卸载驱动", "Uninstall the driver", "Uninstall the **driver**"),
     "a link": ("安装驱动", "Install the [driver](d.md)", "卸载驱动", "Remove the driver", "Remove the [driver](d.md)"),
+    "a footnote's label": ("安装[^注]", "Install[^note]", "卸载[^注]", "Uninstall[^注]", "Uninstall[^note]"),
     "bold beside a number": ("共 4 个核", "**4** cores in all", "共 8 个核", "", "**8** cores in all"),
 }
 

@@ -109,6 +109,18 @@ NOT_REUSED = {
         "## 输入\n\n无。\n\n## 输出\n\n无。",
         "无。",
     ),
+    "another row": (
+        "| 项 | 值 |\n|-|-|\n| `in` | 无 |\n| `out` | 矩阵 |",
+        "| Item | Value |\n|-|-|\n| `in` | No input |\n| `out` | Matrix |",
+        "| 项 | 值 |\n|-|-|\n| `in` | 无 |\n| `out` | 无 |",
+        "| `out` | 无 |",
+    ),
+    "the same heading in another chapter": (
+        "## 读\n\n### 约束\n\n不支持。\n\n## 写\n\n### 约束\n\n需对齐。",
+        "## Read\n\n### Limits\n\nReading is not supported.\n\n## Write\n\n### Limits\n\nIt must be aligned.",
+        "## 读\n\n### 约束\n\n不支持。\n\n## 写\n\n### 约束\n\n不支持。",
+        "不支持。",
+    ),
     "another parent": (
         "- 输入\n  - 无\n- 输出\n  - 结果矩阵",
         "- Input\n  - No input\n- Output\n  - The result matrix",
@@ -156,9 +168,41 @@ def test_lines_that_both_pages_replaced_are_paired_by_their_code(checkout):
     assert checkout.read(EN) == page(english.replace("├──Cache.csv\n", ""))
 
 
-def test_a_row_is_used_again_in_its_own_table(checkout):
-    wanted = TRANSLATED + "\n| `c` | Needed | Not null |"
-    assert change(checkout, TABLE, TRANSLATED, TABLE + "\n| `c` | 是 | 否 |") == (0, wanted)
+def test_a_row_whose_words_fit_any_place_is_used_again(checkout):
+    english = "| Parameter | Required | Nullable |\n|---|---|---|\n| `a` | Yes | No |\n| `b` | No | Yes |"
+    assert change(checkout, TABLE, english, TABLE + "\n| `c` | 是 | 否 |") == (0, english + "\n| `c` | Yes | No |")
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["- {}\n  - `{}`{}", "## {}\n\n`{}`{}", "## {}\n\n```sh\n{}{}\n```"],
+    ids=["items", "paragraphs", "lines of code"],
+)
+def test_a_new_block_follows_the_translation_of_the_block_before_it(checkout, form):
+    gap = "\n" if form[0] == "-" else "\n\n"
+    more = {"-": "\n  - `{}`", "`": "\nmore {}", "}": "\n\n`{}`"}["-" if form[0] == "-" else form[-1]].format
+
+    def pages(first, second):
+        chinese = form.format("安装驱动", "a", first), form.format("运行测试", "b", second)
+        return gap.join(chinese), gap.join(
+            [form.format("Run the tests", "b", second), form.format("Install the driver", "a", first)]
+        )
+
+    new, wanted = pages(more("x"), more("y"))
+    assert change(checkout, *pages("", ""), new) == (0, wanted)
+
+
+def test_a_new_paragraph_comes_after_the_whole_of_a_list_in_another_order(checkout):
+    chinese, english = "- 安装驱动\n- 运行测试", "- Run the tests\n- Install the driver"
+    assert change(checkout, chinese, english, chinese + "\n\n`x`") == (0, english + "\n\n`x`")
+
+
+def test_a_list_that_is_numbered_in_another_order_is_left_to_a_person(checkout):
+    english = "1. Install the dependencies\n2. Download the source\n3. Build the project"
+    assert change(checkout, "1. 下载源码\n2. 安装依赖\n3. 编译工程", english, "1. 下载源码\n2. 编译工程") == (
+        1,
+        english,
+    )
 
 
 def test_cells_follow_their_columns_even_where_they_are_equal_in_the_source(checkout):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_tools.translation.drafts import write_page
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.replay import Replay
 from agent_tools.translation.update import Update
 

@@ -1,4 +1,4 @@
-"""Keeps the anchors, links and bold that a translation has and its source never had."""
+"""Keeps the anchors, links, bold and footnote labels that a translation has and its source never had."""
 
 import re
 
@@ -8,6 +8,7 @@ from agent_tools.translation.tokens import of_kind
 _EMPTY_ANCHOR = re.compile(r"""<(a|span) (?:id|name)=["'][^"'<>]+["'] *(?:></\1>|/>)""")
 _LINK = re.compile(r"(?<!!)\[([^\[\]\n]+)\]\([^()\s]+\)")
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+_FOOTNOTE = re.compile(r"\[\^[^\[\]\s]+\]")
 _MARKED = re.compile(rf"{_LINK.pattern}|{_BOLD.pattern}")
 
 
@@ -16,12 +17,16 @@ def with_own_markup(text: str, old_source: str, old_target: str) -> str:
     if they are still there, once.
     """
     for pattern, mark in ((_LINK, "]("), (_BOLD, "**")):
-        if mark not in old_source:
+        if old_target.count(mark) > old_source.count(mark) <= text.count(mark):
             for found in pattern.finditer(old_target):
                 text = _marked(text, found[1], found[0])
     if not _EMPTY_ANCHOR.search(old_source):
         for anchor in (found[0] for found in _EMPTY_ANCHOR.finditer(old_target) if found[0] not in text):
             text = anchor + text if old_target.startswith(anchor) else text + anchor
+    was, own = (_FOOTNOTE.findall(old) for old in (old_source, old_target))
+    if len(was) == len(own) and set(was) != set(own):
+        labels = dict(zip(was, own, strict=True))
+        text = _FOOTNOTE.sub(lambda found: labels.get(found[0], found[0]), text)
     own_id = HEADING_ID.search(old_target)
     if own_id and own_id[1] not in old_source:
         text = HEADING_ID.sub("", text) + own_id[0]

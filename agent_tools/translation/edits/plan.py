@@ -1,74 +1,24 @@
 """Lays out the next version of a translation: what stays, what we can write, and what needs words or a person."""
 
-from collections import defaultdict
-from dataclasses import dataclass
 from itertools import groupby
 
-from agent_tools.markdown.blocks import IN_CODE, Block, cells
+from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.edits.agreement import Agreement
 from agent_tools.translation.edits.carry import carry_block, copy_block
 from agent_tools.translation.edits.columns import Columns, follow_columns
+from agent_tools.translation.edits.layout import TOP, Layout, runs_out_of_order
 from agent_tools.translation.edits.literals import NeedsWords
 from agent_tools.translation.edits.relink import Linker, Unsure
 from agent_tools.translation.edits.reuse import Memory
-from agent_tools.translation.provenance.alignment import shape
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.provenance.block_diff import match_versions
 from agent_tools.translation.provenance.ledger import Ledger
 from agent_tools.translation.provenance.sequences import in_order
 from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.tokens import wording
 
+_OWN_NUMBERS = "the source changed here, and the translation numbers this list in another order"
 _EDITED_BY_HAND = "its source was deleted, but it has an uncommitted edit; delete it or commit it"
-
-
-@dataclass(eq=False)
-class Slot:
-    """A place in the next version. With no `target` it is new, and with no `source` it is the translation's own."""
-
-    source: Block | None
-    origin: Block | None
-    target: Block | None
-    # The block's new text, where that is known and differs.
-    body: str | None = None
-    needs_words: bool = False
-    answered: bool = False
-    remove: bool = False
-    moved: bool = False
-    # Why a person has to look at a change of the source.
-    review: str = ""
-    # Where the translation disagrees with its source.
-    mismatch: tuple[str, ...] = ()
-
-    @property
-    def is_new(self) -> bool:
-        return self.target is None and (self.needs_words or self.body is not None)
-
-    @property
-    def remarked(self) -> bool:
-        """Whether the source's list marker, nesting or heading level changed, and the translation's has yet to."""
-        if not (self.source and self.origin and self.target):
-            return False
-        if self.origin[:3] == self.source[:3] and self.origin.underline == self.source.underline:
-            return False
-        old, new, own = (_marks(block) for block in (self.origin, self.source, self.target))
-        same_change = shape(self.origin) == shape(self.target) != shape(self.source)
-        return old != new and (own == old or same_change)
-
-    @property
-    def changes_columns(self) -> bool:
-        if not (self.source and self.target):
-            return False
-        resized = len(cells(self.source.body.strip("|"))) != len(cells(self.target.body.strip("|")))
-        return resized or bool(self.origin and follow_columns(self.origin, self.source, None, "zh").reordered)
-
-    @property
-    def is_owed(self) -> bool:
-        return self.needs_words or self.body is not None or self.remove or self.moved or self.remarked
-
-
-def _marks(block: Block) -> tuple[object, ...]:
-    alignment = "".join(mark for mark in block.underline if mark in ":|").strip("|")
-    return block.kind, block.depth, "".join(block.prefix.split()), alignment
 
 
 def make_plan(
@@ -100,20 +50,18 @@ class _Planner:
     def slots(self) -> list[Slot]:
         placed = self._placed()
         unmoved = dict(in_order(list(placed.items())))
-        trailing = self._trailing(placed)
+        layout = Layout(self.ledger, self.source, self.heir, placed)
         entry_of = {i: k for k, i in self.heir.items()}
-        slots, last = self._trailing_slots(trailing[-1]), -1
-        for i in range(len(self.source)):
-            k = entry_of.get(i, -1)
-            if k in placed:
+        slots = []
+        for k in layout.order:
+            if k != TOP:
                 slots.append(self._update(k))
-                slots[-1].moved = k not in unmoved
-                slots += self._trailing_slots(trailing[k])
-                last = k
-            elif k < 0:
-                slots.append(self._add(i, trailing[last]))
-            elif not self.ledger[k].target:
-                slots.append(self._untranslated(k, trailing[last]))
+                slots[-1].moved = k in placed and k not in unmoved
+            neighbours = layout.trailing[k]
+            slots += self._trailing_slots(neighbours)
+            for i in layout.inserted[k]:
+                slots.append(self._untranslated(entry_of[i], neighbours) if i in entry_of else self._add(i, neighbours))
+        _leave_renumbering_to_a_person(slots)
         if unmoved:
             self._drop_uncaused_edits(slots)
         if self.linker.pair.is_misplaced:
@@ -128,7 +76,7 @@ class _Planner:
         for k in [k for k in placed if self._loses_its_meaning(k)]:
             del placed[k], self.heir[k]
         unmoved = dict(in_order(list(placed.items())))
-        for run in _runs_out_of_order(placed, unmoved):
+        for run in runs_out_of_order(placed, unmoved):
             if not self.changes.moved([placed[k] for k in run]):
                 self.held |= dict.fromkeys(run, "")
             elif doubt := next(filter(None, map(self.agreement.against_moving, run)), ""):
@@ -144,17 +92,6 @@ class _Planner:
         was, now = self.memory.old_places[k][which], self.memory.new_places[i][which]
         went_elsewhere = self.heir.get(was, now) != now and now in self.heir.values()
         return went_elsewhere and self.changes.moved([i, now]) and not self.memory.holds_at(k, i)
-
-    def _trailing(self, placed: dict[int, int]) -> defaultdict[int, list[int]]:
-        """Whatever has no place in the source's order travels with the block before it."""
-        trailing: defaultdict[int, list[int]] = defaultdict(list)
-        last = -1
-        for k in range(len(self.ledger)):
-            if k in placed:
-                last = k
-            else:
-                trailing[last].append(k)
-        return trailing
 
     def _drop_uncaused_edits(self, slots: list[Slot]) -> None:
         """Nothing is added or deleted in a place where the source is as it always was."""
@@ -185,7 +122,7 @@ class _Planner:
         for k in neighbours:
             origin, target = self.ledger[k][:2]
             if target:
-                slots.append(self._update(k) if k in self.heir else self._without_source(k))
+                slots.append(self._without_source(k))
             elif origin and k not in self.heir and self._has_strays(neighbours):
                 review = f"a source block was deleted, and its translation is not known: {origin.body[:40]}"
                 slots.append(Slot(None, origin, None, review=review))
@@ -269,8 +206,20 @@ class _Planner:
         return carry_block(known[0], source, known[1], self.linker)
 
 
-def _runs_out_of_order(placed: dict[int, int], unmoved: dict[int, int]) -> list[list[int]]:
-    """The entries that would have to move, with those that would move together in one list."""
-    rank = {i: n for n, i in enumerate(sorted(placed.values()))}
-    together = groupby(enumerate(placed), lambda each: None if each[1] in unmoved else rank[placed[each[1]]] - each[0])
-    return [[k for _, k in run] for shift, run in together if shift is not None]
+def _leave_renumbering_to_a_person(slots: list[Slot]) -> None:
+    """The source's numbers do not fit a list that the translation has in another order."""
+    for _, group in groupby(slots, lambda slot: any(block and block.depth for block in (slot.source, slot.target))):
+        run = list(group)
+        numbered = [(slot.origin, slot.target) for slot in run if slot.origin and slot.target and _number(slot.target)]
+        old, own = ([_number(pair[side]) for pair in numbered] for side in (0, 1))
+        if old == own or sorted(old) != sorted(own):
+            continue
+        for slot in run:
+            if slot.remarked and slot.origin and slot.source:
+                slot.origin = slot.source._replace(body=slot.origin.body, key=slot.origin.key)
+            elif slot.is_new or slot.remove:
+                slot.body, slot.needs_words, slot.remove, slot.review = None, False, False, _OWN_NUMBERS
+
+
+def _number(block: Block) -> str:
+    return "".join(filter(str.isdigit, block.prefix))

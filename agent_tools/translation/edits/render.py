@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from agent_tools.markdown.blocks import IN_CODE, Block, Page, cells, margin_under, read_page
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.provenance.alignment import shape
 
 # A slot's text can change without its form: its marker, or whether it is there at all.

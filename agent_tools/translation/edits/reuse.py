@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agent_tools.glossary.glosses import chinese_words, english_stems, overlap
+from agent_tools.glossary.glosses import chinese_words, english_stems, glosses, overlap
 from agent_tools.markdown.blocks import IN_CODE, Block, cells
 from agent_tools.translation.provenance.alignment import block_score
 from agent_tools.translation.provenance.ledger import Ledger
@@ -13,6 +13,9 @@ from agent_tools.translation.tokens import Language, wording, words_in
 
 # A text with this many Chinese words says enough to mean the same wherever it stands.
 _WHOLE_SENTENCE = 5
+# From this many on, it is enough that its translation takes no word from the headings above it.
+_PHRASE = 3
+_LONGEST_TITLE = 80
 
 
 class Place(NamedTuple):
@@ -41,24 +44,40 @@ def places(blocks: Sequence[Block | None]) -> Iterator[Place]:
             paragraphs = {depth: k for depth, k in paragraphs.items() if depth < block.depth} | {block.depth: index}
 
 
-def stands_alone(origin: Block, target: Block, language: Language, around: str = "") -> bool:
+def _above(index: int, found: list[Place], blocks: Sequence[Block | None]) -> list[int]:
+    """A block's lead and all the headings over it, the nearest first."""
+    heading, lead = found[index]
+    above, level = [lead] if lead >= 0 else [], 7
+    while heading >= 0 and level > 1:
+        block = blocks[heading]
+        if block and block.prefix.count("#") < level:
+            above.append(heading)
+            level = block.prefix.count("#")
+        heading = found[heading].heading
+    return above
+
+
+def stands_alone(origin: Block, target: Block, language: Language, around: str | None = None) -> bool:
     """Whether the translation takes nothing from its place, as `No input` does that renders `无` under `Input`.
 
-    `around` is the English of its heading and its lead.
+    `around` is the English of its headings and its lead, where those are known.
     """
     texts = [cells(block.body) if block.kind in ("row", "head") else [block.body] for block in (origin, target)]
     chinese, english = texts if language == "zh" else texts[::-1]
     return len(chinese) == len(english) and all(
-        _says_the_same(zh, en, english_stems(around)) for zh, en in zip(chinese, english, strict=True)
+        _says_the_same(zh, en, around) for zh, en in zip(chinese, english, strict=True)
     )
 
 
-def _says_the_same(chinese: str, english: str, around: frozenset[str]) -> bool:
+def _says_the_same(chinese: str, english: str, around: str | None) -> bool:
     words = chinese_words(chinese)
-    own = english_stems(english).difference(english_stems(chinese), *(word.stems for word in words))
-    if len(words) < _WHOLE_SENTENCE:
+    # A particle that stands alone, as `是` does in a cell, is a word.
+    own = english_stems(english).difference(
+        english_stems(chinese), glosses(chinese.strip(" 。")), *(word.stems for word in words)
+    )
+    if len(words) < (_WHOLE_SENTENCE if around is None else _PHRASE):
         return not own and (not words or overlap(chinese, english).share >= 0.5)
-    return own.isdisjoint(around) and overlap(chinese, english).share >= 0.5
+    return own.isdisjoint(english_stems(around or "")) and overlap(chinese, english).share >= 0.5
 
 
 class Memory:
@@ -78,18 +97,26 @@ class Memory:
     def holds_at(self, k: int, i: int) -> bool:
         origin, target = self.ledger[k][:2]
         assert origin and target
-        was = [self._words(self.ledger[n].origin) if n >= 0 else "" for n in self.old_places[k]]
-        now = [self._words(self.source[n]) if n >= 0 else "" for n in self.new_places[i]]
-        # A row takes its meaning from its columns alone.
-        if was == now or (origin.kind == "row" and was[1] == now[1] != ""):
+        above = _above(k, self.old_places, self._origins)
+        was = [self._words(self._origins[n]) for n in above]
+        now = [self._words(self.source[n]) for n in _above(i, self.new_places, self.source)]
+        if origin.kind in ("row", "html"):
+            # A cell takes its meaning from its column and from the rest of its row.
+            if origin.key == self.source[i].key and was[:1] == now[:1]:
+                return True
+        elif was == now:
             return True
-        around = [self.ledger[n][self.language == "zh"] for n in self.old_places[k] if n >= 0]
-        titles = " ".join(block.body for block in around if isinstance(block, Block) and len(block.body) < 80)
+        english = (self.ledger[n].target if self.language == "zh" else self._origins[n] for n in above)
+        titles = " ".join(block.body for block in english if block and len(block.body) < _LONGEST_TITLE)
         return stands_alone(origin, target, self.language, titles)
 
     @cached_property
+    def _origins(self) -> list[Block | None]:
+        return [entry.origin for entry in self.ledger]
+
+    @cached_property
     def old_places(self) -> list[Place]:
-        return list(places([entry.origin for entry in self.ledger]))
+        return list(places(self._origins))
 
     @cached_property
     def new_places(self) -> list[Place]:

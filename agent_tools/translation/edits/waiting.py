@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.provenance.alignment import shape
 from agent_tools.translation.provenance.sequences import units
 from agent_tools.translation.tokens import Language, wording

@@ -1,5 +1,6 @@
 """An answer keeps the syntax of containers, shortcodes and attributes, and translates the words in them."""
 
+import re
 from collections.abc import Iterator
 
 from agent_tools.markdown.parser import CHINESE
@@ -7,10 +8,22 @@ from agent_tools.markdown.site_syntax import Value, syntax_lines, values
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import tag_spans
 
+_EXPRESSION = re.compile(r"(?<![\w}\\^])\{(?:/\*[^{}]*\*/|[a-z]\w*(?:\.\w+)+)\}", re.ASCII)
+
 
 def containers(texts: Texts) -> Iterator[str]:
     if not texts.in_code and (wanted := syntax_lines(texts.source)) != syntax_lines(texts.translation):
         yield f"it has to keep these lines of the source, each on a line of its own: {', '.join(wanted) or 'none'}"
+
+
+def expressions(texts: Texts) -> Iterator[str]:
+    """In MDX, what stands in braces is code or a comment."""
+    wanted, got = (
+        [re.sub(r"(?s)/\*.*\*/", "/*…*/", each) for each in _EXPRESSION.findall(text)]
+        for text in (texts.source, texts.translation)
+    )
+    if not texts.in_code:
+        yield from (f"it lacks or changes {each}" for each in wanted if each not in got)
 
 
 def fence_titles(texts: Texts) -> Iterator[str]:

@@ -41,6 +41,7 @@ RULES = (
     Rule("form", form.comment_markers),
     Rule("form", site_syntax.fence_titles),
     Rule("markup", site_syntax.containers),
+    Rule("markup", site_syntax.expressions),
     Rule("markup", site_syntax.fixed_values),
     Rule("markup", markup.links),
     Rule("markup", markup.tags),

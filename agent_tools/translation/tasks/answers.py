@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from agent_tools.markdown.blocks import IN_CODE
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.edits.own_markup import with_own_markup
-from agent_tools.translation.edits.plan import Slot
 from agent_tools.translation.edits.relink import Linker
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.reports import Answer, Refusal, Task
 from agent_tools.translation.rules.table import reasons
 from agent_tools.translation.rules.texts import Texts

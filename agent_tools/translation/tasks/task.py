@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from agent_tools.markdown.blocks import Block
-from agent_tools.translation.edits.plan import Slot
+from agent_tools.translation.edits.slot import Slot
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.reports import Task
 from agent_tools.translation.tokens import Language, other, prose, prose_span
