@@ -30,7 +30,7 @@ _PARTICLES = frozenset(
     ]
 )
 _CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
-_LATIN_WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_LATIN_WORD = re.compile("[A-Za-z][a-z]+|[A-Z]{2,}(?![a-z])")
 _NOT_PROSE = re.compile(r"\]\([^()\n]*\)|</?[a-zA-Z][^<>\n]*>|https?://[!-~]+|`[ -_a-~]+`")
 _ENDING = re.compile(r"(?<=..)(?:ies|ied|y)$|(?<=...)(?:ings?|ed|es|ly|e|(?<!s)s)$|(?<=^us)(?:e[ds]?|ing)$")
 
