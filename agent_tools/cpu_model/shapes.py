@@ -9,7 +9,7 @@ from typing import Literal
 
 from agent_tools.cpp.architectures import Arch
 
-ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "empty_groups"]
+ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "tall", "empty_groups"]
 Sizes = Mapping[str, int]
 
 FEW_CORES = 3
@@ -67,6 +67,8 @@ SHAPES = (
         cores=2,
         tiles_on_a_core=18,
     ),
+    # Examples choose their order of tiles by whether M is above N, and their padding for each operand.
+    Shape("tall", "M above N, with several tiles along both", {"count": 2, "m": 1667, "n": 512, "k": 72}),
     # However the program cuts M or K into 12 groups, some are empty.
     Shape("empty_groups", "more groups than rows or K", {"count": 12, "m": 7, "n": 307, "k": 7}, cores=2),
 )

@@ -47,9 +47,9 @@ def arguments(result):
 
 def test_a_pass_lists_each_run_and_what_it_was_for(checkout):
     result = run(checkout)
-    assert (result["verdict"], result["detail"]) == ("pass", "on the CPU model of 2201 at 4 shapes")
-    assert arguments(result) == ["131 263 277", "256 256 1024", "1667 19 1109", "513 3079 13"]
-    assert [run["cores"] for run in result["runs"]] == [None, None, 3, 2]
+    assert (result["verdict"], result["detail"]) == ("pass", "on the CPU model of 2201 at 5 shapes")
+    assert arguments(result) == ["131 263 277", "256 256 1024", "1667 19 1109", "513 3079 13", "1667 512 72"]
+    assert [run["cores"] for run in result["runs"]] == [None, None, 3, 2, None]
     assert result["checked"][2] == "a deep K, and several tiles on a core [--cores 3 -- 1667 19 1109]"
     assert result["not_checked"] == []
 
@@ -66,8 +66,8 @@ def test_a_refused_shape_is_never_claimed(checkout):
     result = run(checkout, checks="if (tiles > cores || k > 256) return 1;")
     assert arguments(result) == ["131 263 77", "256 256 128"]
     assert result["checked"][0] == "the nearest to ragged that the example takes [131 263 77]"
-    assert [line.split(",")[0] for line in result["not_checked"]] == ["a deep K", "K below one tile"]
-    assert result["detail"].endswith("at 2 shapes; 2 not checked")
+    assert [line.split(",")[0] for line in result["not_checked"]] == ["a deep K", "K below one tile", "M above N"]
+    assert result["detail"].endswith("at 2 shapes; 3 not checked")
 
 
 @pytest.mark.parametrize(
@@ -104,12 +104,12 @@ def test_an_assertion_refuses_a_shape_but_a_skipped_launch_fails(checkout):
     source = "#include <assert.h>\n" + TILES
     checks = 'assert(n != 19); if (k == 13) return puts("Compare failed."), 0;'
     result = run(checkout, source=source, checks=checks)
-    assert [(run["arguments"][1], run["verdict"]) for run in result["runs"][2:]] == [("64", "pass"), ("3079", "fail")]
+    assert [(run["arguments"][1], run["verdict"]) for run in result["runs"][2:4]] == [("64", "pass"), ("3079", "fail")]
 
 
 def test_a_failure_does_not_hide_what_a_later_shape_shows(checkout):
     result = run(checkout, checks="wrong = m == 131;", gives_up_at=16)
-    assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail"]
+    assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail", "pass"]
 
 
 def test_each_run_of_a_data_script_starts_afresh_and_has_a_time_limit(checkout):
