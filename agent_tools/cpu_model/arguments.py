@@ -45,12 +45,20 @@ class Usage:
 
     def choices(self, shape: Shape) -> list[list[str]]:
         """The argument lists to try, until the example takes one."""
-        lines = (self._arguments(sizes) for sizes in shape.choices(in_groups="count" in self.axes))
+        choices = list(shape.choices(in_groups="count" in self.axes))
+        lines = map(self._arguments, [*choices, self._tied(shape.sizes)])
         return [list(line) for line in dict.fromkeys(lines) if line]
 
     def is_exactly(self, shape: Shape, arguments: Sequence[str]) -> bool:
         given = zip(self.axes, arguments, strict=False)
         return all(word.split(",")[0] == str(shape.sizes[axis]) for axis, word in given if axis and axis in shape.sizes)
+
+    def _tied(self, sizes: Sizes) -> Sizes:
+        """Sizes that are equal in the README stay equal, as for a square matrix."""
+        pairs = zip(self.axes, self.documented or (), strict=False)
+        given = {axis: word for axis, word in pairs if axis and axis in sizes}
+        equals = {axis: [other for other in given if given[other] == word] for axis, word in given.items()}
+        return {**sizes, **{axis: min(sizes[other] for other in others) for axis, others in equals.items()}}
 
     def _arguments(self, sizes: Sizes) -> tuple[str, ...] | None:
         documented = list(self.documented or ())

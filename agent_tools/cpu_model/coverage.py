@@ -18,6 +18,11 @@ class Reach:
     signals: int = 0  # waits for one cross-core flag
     asked_for_cores: int = 0  # 1 if the host asked how many there are
 
+    @property
+    def pieces(self) -> int:
+        """Of the result. A vector core stores one tile in several parts, so its stores count only without a cube."""
+        return self.tiles or self.stores
+
     def text(self) -> str:
         parts = [
             self.tiles and f"{counted(self.tiles, 'tile')} on a cube core",

@@ -101,10 +101,16 @@ class Series:
             self.not_checked.append(f"{shape.purpose}: {why}")
             return
         is_exact = self.usage.is_exactly(shape, run.arguments)
-        self._keep(run, shape.purpose if is_exact else f"the nearest to {shape.name} that the example takes")
-        tiles = max(run.reach.tiles, run.reach.stores)
-        if run.verdict == "pass" and 0 < tiles < shape.tiles_on_a_core:
-            self.not_checked.append(f"{shape.tiles_on_a_core} tiles on a core: {run.command()} gave at most {tiles}")
+        purpose = shape.purpose if is_exact else f"the nearest to {shape.name} that the example takes"
+        self._keep(run, purpose)
+        # Its tiles may be larger than the shape reckons with, or its groups may leave rows out.
+        if _falls_short(run, shape) and run.cores and run.reach.asked_for_cores and not self.cores:
+            alone, taken = self._first_taken([run.arguments], shape.name, 1)
+            if taken:
+                self._keep(run := alone, purpose)
+        if _falls_short(run, shape):
+            most = run.reach.pieces
+            self.not_checked.append(f"{shape.tiles_on_a_core} tiles on a core: {run.command()} gave at most {most}")
 
     def _has_fixed_blocks(self, run: Run) -> bool:
         """Whether the program ignored the few cores, so that only a larger problem gives each several tiles."""
@@ -147,3 +153,7 @@ class Series:
         if run.verdict == "pass":
             what = " ".join(filter(None, [purpose, run.command()]))
             self.checked.append(f"{what}: {run.reach.text()}" if run.reach.text() else what)
+
+
+def _falls_short(run: Run, shape: Shape) -> bool:
+    return run.verdict == "pass" and 0 < run.reach.pieces < shape.tiles_on_a_core

@@ -9,7 +9,7 @@ from typing import Literal
 
 from agent_tools.cpp.architectures import Arch
 
-ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "tall", "empty_groups"]
+ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "tall", "empty_groups", "short"]
 Sizes = Mapping[str, int]
 
 FEW_CORES = 3
@@ -36,17 +36,20 @@ class Shape:
 
     def shallow(self) -> "Shape":
         """For a kernel that holds all of K on the chip, or a cache of keys whose size is another argument."""
-        depth = self.sizes["k"]
-        sizes = {**self.sizes, "k": min(depth, _SHALLOW if depth % _ROUND else 2 * _ROUND)}
-        return replace(self, sizes=sizes | {axis: sizes[axis] // 2 for axis in {"keys"} & sizes.keys()})
+        sizes = dict(self.sizes)
+        if "k" in sizes:
+            sizes["k"] = min(sizes["k"], _SHALLOW if sizes["k"] % _ROUND else 2 * _ROUND)
+        if "keys" in sizes:
+            sizes["keys"] = max(sizes["queries"], sizes["keys"] // 2)
+        return replace(self, sizes=sizes)
 
     def choices(self, *, in_groups: bool) -> Iterator[Sizes]:
         """Its sizes, then easier ones for a program that refuses those: equal groups, rounder, a smaller K."""
         yield self.sizes
+        groups = {"m": self.sizes["count"]} if in_groups else {}
         for sizes in (self.sizes, self.shallow().sizes):
-            sizes = {**sizes, "m": round_up(sizes["m"], sizes["count"] if in_groups else 1)}
-            yield sizes
-            yield {**sizes, **{axis: round_up(sizes[axis], _ROUND) for axis in "nk"}}
+            for units in (groups, {**groups, "n": _ROUND, "k": _ROUND}):
+                yield {axis: round_up(size, units.get(axis, 1)) for axis, size in sizes.items()}
 
 
 SHAPES = (
@@ -71,6 +74,7 @@ SHAPES = (
     Shape("tall", "M above N, with several tiles along both", {"count": 2, "m": 1667, "n": 512, "k": 72}),
     # However the program cuts M or K into 12 groups, some are empty.
     Shape("empty_groups", "more groups than rows or K", {"count": 12, "m": 7, "n": 307, "k": 7}, cores=2),
+    Shape("short", "fewer keys than one tile", {"queries": 77, "keys": 77}, cores=2),
 )
 
 
@@ -85,5 +89,5 @@ def cube_cores(arch: Arch) -> int:
 def shapes_for(axes: set[str]) -> list[Shape]:
     """Those that mean something for a problem with these sizes."""
     if "m" in axes:
-        return [shape for shape in SHAPES if shape.name != "empty_groups" or "count" in axes]
+        return [shape for shape in SHAPES if "m" in shape.sizes and (shape.name != "empty_groups" or "count" in axes)]
     return [shape for shape in SHAPES if axes & {"queries", "keys"} & shape.sizes.keys()]

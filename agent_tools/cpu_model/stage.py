@@ -70,6 +70,8 @@ class Stage:
             return missing
         if self.recipe.script_runs_program:
             return judge(made)
+        if made.timed_out:
+            return Judgement("fail", f"{script} stopped at the time limit of {made.seconds:.0f} s")
         return Judgement("fail", f"{script} made no data{last_words(made)}") if trouble(made) else None
 
     def _lay_out(self, root: Path) -> Path:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.cpu_model.shapes import SHAPES
+from agent_tools.cpu_model.shapes import shapes_for
 from agent_tools.operators.spec import PLACEHOLDER, Spec
 
 _SCALAR_VALUES = (0.75, -0.5, 1.25, 0.25)
@@ -19,8 +19,8 @@ def default_cases(spec: Spec, arch: Arch, *, guards_shape: bool) -> dict[str, di
         return None
     has_groups = any(tensor.ends_of for tensor in spec.inputs)
     cases: dict[str, dict[str, float]] = {}
-    for shape in SHAPES:
-        if (shape.name == "empty_groups" and not has_groups) or (shape.tiles_on_a_core > 1 and _limits_tiles(spec)):
+    for shape in shapes_for({"m", "count"} if has_groups else {"m"}):
+        if shape.tiles_on_a_core > 1 and _limits_tiles(spec):
             continue
         for_vectors = "m == 1" in spec.requires
         sizes = (shape.shallow() if guards_shape else shape).on_whole_chip(arch).sizes

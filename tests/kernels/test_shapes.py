@@ -34,9 +34,9 @@ int main(int argc, char** argv)
 """
 
 
-def run(checkout, *words, source=TILES, gives_up_at=-1, checks="", readme=""):
+def run(checkout, *words, source=TILES, gives_up_at=-1, checks="", readme="", kind="cube"):
     source = source.replace("GIVES_UP_AT", str(gives_up_at)).replace("// checks", checks)
-    cmake = "catlass_example_add_executable(00_tiles cube tiles.cpp)"
+    cmake = f"catlass_example_add_executable(00_tiles {kind} tiles.cpp)"
     checkout.write({SOURCE: source, "examples/00_tiles/CMakeLists.txt": cmake, README: readme})
     return checkout.run("run", "00", "--json", *words).json["results"][0]
 
@@ -87,6 +87,27 @@ def test_a_grouped_example_also_gets_more_groups_than_rows(checkout):
     source = TILES.replace("tiles m n k", "tiles group_count m n k")
     result = run(checkout, source=source, checks="wrong = atoi(argv[1]) > m && atoi(argv[1]) > k;")
     assert (result["verdict"], result["runs"][-1]["shape"]) == ("fail", "empty_groups")
+
+
+def test_an_attention_gets_its_own_lengths_and_keeps_its_other_arguments(checkout):
+    source = TILES.replace("tiles m n k", "tiles batch qSeqlen kvSeqlen")
+    result = run(checkout, source=source, readme="./00_tiles 5 100 100")
+    assert arguments(result) == ["5 131 277", "5 256 1024", "5 769 1667", "5 77 77"]
+
+
+def test_sizes_that_must_be_equal_are_taken_from_the_readme(checkout):
+    result = run(checkout, "--shape", "reuse", checks="if (m != k) return 1;", readme="./00_tiles 64 32 64")
+    assert arguments(result) == ["1109 19 1109"]
+
+
+def test_the_model_counts_the_tiles_and_a_core_with_too_few_gets_them_all(checkout):
+    store = """LocalTensor<int> ub(TPosition::VECCALC, 0, 0);
+        Duplicate(ub, 1, 8), PipeBarrier<PIPE_ALL>(), DataCopy(marks[16 * tile], ub, 8), PipeBarrier<PIPE_ALL>();"""
+    source = TILES.replace("marks.SetValue(16 * tile, 1);", store).replace("__aicore__", "__vector__ __aicore__")
+    source = source.replace("(m + 127) / 128", "(m + 1023) / 1024")
+    result = run(checkout, "--shape", "many_tiles", source=source, kind="vec")
+    assert [(run["cores"], run["reach"]["stores"]) for run in result["runs"]] == [(2, 7), (1, 13)]
+    assert result["not_checked"] == ["18 tiles on a core: [--cores 1 -- 513 3079 13] gave at most 13"]
 
 
 def test_without_a_usage_line_the_readme_names_the_arguments(checkout):
