@@ -86,5 +86,6 @@ def test_the_demo_shows_its_edits_and_leaves_a_repository_to_go_on_with(tmp_path
     run = run_cli("demo", "sample", cwd=tmp_path)
     assert run.status == 0
     assert "+If you get stuck, see the [FAQ](faq.md#the-build-fails)." in run.out and "1 open task" in run.out
+    assert "kernel/add.asc:19: Adds: " in run.out and "[pipe-race]" in run.out and "\npass " in run.out
     assert run_cli("docs", "status", "--repo", "sample", cwd=tmp_path).status == 1
     assert run_cli("demo", "sample", cwd=tmp_path).status == 2

@@ -37,6 +37,7 @@ class Outcome:
     seconds: float
     timed_out: bool = False
     model_log: str = ""
+    wrong: tuple[str, ...] = ()  # where its wrong numbers are, once that is known
 
 
 class Start(NamedTuple):

@@ -1,9 +1,11 @@
 """Builds an example, runs each of its executables at each shape, and gives the verdict."""
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import Built
@@ -46,6 +48,7 @@ class Options:
     headers: Headers | None = None
     all_scenarios: bool = False
     order: int = 0  # the seed of another legal order of the pipes and cores
+    debug: bool = False
     instead: Callable[[Tree, Example, str, Built, Manual], ExampleResult] | None = None  # of running what was built
 
 
@@ -107,6 +110,9 @@ def _build_and_run(
     tree: Tree, example: Example, executable: Executable, manual: Manual, options: Options
 ) -> ExampleResult:
     name = executable.name
+    if options.debug:
+        program = executable.program
+        executable = replace(executable, program=replace(program, flags=(*program.flags, "-g"), optimize=False))
     try:
         built = build_on_some_headers(tree, executable, options.headers)
     except BuildFailure as raised:
@@ -138,9 +144,12 @@ def _run_steps(
     tree: Tree, example: Example, name: str, built: Built, manual: Manual, options: Options
 ) -> ExampleResult:
     steps = steps_of(example, manual, options)
-    judgement, outcome = SelfCheck(tree, example, steps, built.path, options.limits, options.cores, options.order).run()
+    check = SelfCheck(tree, example, steps, built.path, options.limits, options.cores, options.order)
+    check.keeps_data = options.debug
+    judgement, outcome = check.run()
     run = Run(name, *judgement, list(steps.arguments), built.compiled, shape="own", cores=options.cores)
     run.read(outcome)
+    run.gdb = gdb_command(tree, built, run, check.kept) if options.debug else ""
     result = ExampleResult(name, run.verdict, run.detail, example.arch, [run])
     if run.verdict == "pass":
         result.detail += f" of {example.arch}, with its own data"
@@ -161,4 +170,13 @@ def _run_shapes(tree: Tree, example: Example, name: str, built: Built, options: 
         else:
             series.run_given(options.arguments)
     series.runs[0].compiled = built.compiled
+    series.runs[-1].gdb = gdb_command(tree, built, series.runs[-1], None) if options.debug else ""
     return ExampleResult(name, *series.judgement(), example.arch, series.runs, series.checked, series.not_checked)
+
+
+def gdb_command(tree: Tree, built: Built, run: Run, folder: Path | None) -> str:
+    """It stops where the model finds a fault."""
+    cores = ["-ex", f"set environment CPU_MODEL_CUBE_CORES {run.cores}"] if run.cores else []
+    places = [f"--directory={tree.root}", *([f"--cd={folder}"] if folder else [])]
+    stops = ["-ex", "break cpu_model::abandon", "-ex", "break cpu_model::report_finding"]
+    return shlex.join(["gdb", "-q", *places, *cores, *stops, "--args", str(built.path), *run.arguments])

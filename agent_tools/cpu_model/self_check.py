@@ -1,18 +1,21 @@
 """Runs an example by its own steps, and believes its comparison only if that can also fail."""
 
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.scripts import SEEDED
 from agent_tools.cpu_model.stage import Watch, environment_for, missing_dependency
 from agent_tools.cpu_model.steps import Command, Steps
-from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble
+from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble, with_cause
+from agent_tools.cpu_model.wrong_numbers import Results
 from agent_tools.project.model import Example
-from agent_tools.workspace.cache import scratch_folder
+from agent_tools.workspace.cache import digest, made, scratch_folder
 from agent_tools.workspace.tree import Tree
 
 _WRONG = re.compile(
@@ -42,18 +45,29 @@ class SelfCheck:
     cores: int | None
     order: int = 0
     watch: Watch = field(default_factory=Watch)
+    keeps_data: bool = False
+    kept: Path | None = None  # the folder in which a debugger can run the program
 
     def run(self) -> tuple[Judgement, Outcome]:
         """The verdict, and the outcome of the program or of the script that stopped the run."""
         with scratch_folder() as self.root:
             self._lay_out()
             for command in self.steps.before:
-                made = self._script(command)
-                if trouble(made):
-                    failed = Judgement("fail", f"{command[0]} made no data{last_words(made)}")
-                    return missing_dependency(made, command[0]) or failed, made
-            outcome = self._program(self.watch.settings)
-            return self._judge(outcome), outcome
+                data = self._script(command)
+                if trouble(data):
+                    failed = Judgement("fail", f"{command[0]} made no data{last_words(data)}")
+                    return missing_dependency(data, command[0]) or failed, data
+            if self.keeps_data:
+                self._keep_data()
+            results = Results(self.root)
+            outcome = self._program(self.watch.settings or results.settings)
+            judgement = self._judge(outcome)
+            is_wrong = judgement.detail.startswith("wrong numbers")
+            return judgement, results.mapped(outcome, self.folder) if is_wrong else outcome
+
+    def _keep_data(self) -> None:
+        copy = made("debugging", digest(str(self.program)), partial(shutil.copytree, self.root, dirs_exist_ok=True))
+        self.kept = copy / self.folder.relative_to(self.root)
 
     def _judge(self, outcome: Outcome) -> Judgement:
         # Whether a NaN matters is for the comparison to say: it may lie in padding, or be the right answer.
@@ -84,7 +98,7 @@ class SelfCheck:
         return Judgement("untried", f"ran on the CPU model, but {who} says the same when no kernel runs")
 
     def _causes(self, outcome: Outcome) -> list[str]:
-        seen = [record.text() for record in records(outcome, "fail", "gap")][:1]
+        seen = [with_cause(record, outcome) for record in records(outcome, "fail", "gap")][:1]
         if outcome.seconds < _SECONDS_WORTH_REPEATING:
             checks = self._again(CPU_MODEL_TRY="zeros-in-gm")
             if not _complaint(checks) and not trouble(checks[0]):

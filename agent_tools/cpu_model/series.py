@@ -12,11 +12,12 @@ from agent_tools.cpu_model.process import Outcome
 from agent_tools.cpu_model.recipe import parameter_names
 from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, cube_cores, shapes_for
 from agent_tools.cpu_model.stage import Stage
-from agent_tools.cpu_model.verdict import Judgement, findings, had_nothing_to_do, is_refusal, records, warnings
+from agent_tools.cpu_model.verdict import Judgement, findings, had_nothing_to_do, is_refusal, printed, records, warnings
 from agent_tools.workspace.reports import Verdict
 from agent_tools.workspace.text import counted
 
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
+_KEPT_LINES = 200
 _OWN, _GIVEN = "own", "given"
 _PURPOSES = {_OWN: "the example's own arguments", _GIVEN: "the given arguments"}
 _ASKS_FOR_ARGUMENTS = re.compile(r"usage|argument|\bargs\b|参数|用法|\[[a-z]\w*\]", re.IGNORECASE)
@@ -37,10 +38,16 @@ class Run:
     cores: int | None = None  # the cube cores that the program was told of, if not the chip's
     reach: Reach = field(default_factory=Reach)
     findings: list[Finding] = field(default_factory=list)  # about synchronization
+    printed: list[str] = field(default_factory=list)  # by its kernels
+    wrong: list[str] = field(default_factory=list)  # where the wrong numbers are, and who wrote them
+    gdb: str = ""
 
     def read(self, outcome: Outcome) -> None:
         self.output, self.reach = outcome.stdout + outcome.stderr, reach_of(outcome)
         self.warnings, self.findings = warnings(outcome, "gap"), findings(outcome)
+        self.printed, self.wrong = printed(outcome), list(outcome.wrong)
+        if (left := len(self.printed) - _KEPT_LINES) > 0:
+            self.printed[_KEPT_LINES:] = [f"and {counted(left, 'more line')}; print on fewer cores"]
 
     def command(self) -> str:
         """What repeats this run, after the example's name."""

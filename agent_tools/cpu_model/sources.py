@@ -9,6 +9,8 @@ _LAUNCH = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|<<<([^;]*?)>>>(?=
 _DECLARED_CORES = re.compile(
     rb"(?:(__cube__|__vector__|\(\(ai[cv]\)\))|(?:__mix__|core_ratio)\((\d, *\d)\)\]*)[\w\s]{0,80}?(\w+)\s*\("
 )
+# CATLASS's comparison returns the places of the wrong elements, and its examples print only their number.
+_COMPARISON = re.compile(rb"(vector<uint64_t>\s+\w+\s*=\s*)(golden::CompareData\w*\(\s*(\w+),)")
 _NAME_BACKWARDS = re.compile(rb"[\s\\]*\w+(?:\s*::(?:\w+)?)*")
 
 
@@ -47,6 +49,8 @@ def _rewritten(data: bytes, launch: Callable[[bytes, bytes, int], bytes]) -> byt
     """Rewrites `[host, aicore]` and `<<<...>>>`. Every line keeps its number."""
     if b"aicore" in data:
         data = _PLACEMENT.sub(b" ", data)
+    if b"CompareData" in data:
+        data = _COMPARISON.sub(rb"\1::cpu_model::wrong_in(\3) << \2", data)
     if b"<<<" not in data:
         return data
     for found in reversed([match for match in _LAUNCH.finditer(data) if match[1] is not None]):

@@ -12,6 +12,7 @@ from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe
 from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.verdict import Judgement, judge, last_words, trouble
+from agent_tools.cpu_model.wrong_numbers import Results
 from agent_tools.project.layouts import EXAMPLES, PROGRAMS
 from agent_tools.project.model import Example
 from agent_tools.workspace.cache import scratch_folder
@@ -58,8 +59,11 @@ class Stage:
                 made = self.scripts.run(self._staged(folder, script).resolve(), words, folder, self.limits, environment)
                 if ended := self._after_script(made, script):
                     return ended, made
-            outcome = execute([str(self.program), *arguments], folder, self.limits, environment)
-        judgement = judge(outcome)
+            results = Results(root)
+            outcome = execute([str(self.program), *arguments], folder, self.limits, environment | results.settings)
+            judgement = judge(outcome)
+            if judgement.detail.startswith("wrong numbers"):
+                outcome = results.mapped(outcome)
         if judgement.verdict == "untried":
             judgement = missing_dependency(outcome, "its comparison") or judgement
         return judgement, outcome

@@ -65,10 +65,26 @@ def warnings(outcome: Outcome, *also: str) -> list[str]:
     return [found[keys.index(key)].text() for key in dict.fromkeys(keys)]
 
 
+def with_cause(record: Record, outcome: Outcome) -> str:
+    """Memory that nothing has written holds NaN in the model, so a read of it is where a NaN may come from."""
+    for cause in records(outcome, "cause") if record.message.startswith("wrote NaN") else ():
+        place = f"{_LEADING_DOT.sub('', cause.path)}:{cause.line}"
+        return f"{record.text()}; earlier, {cause.instruction} at {place} read {cause.message} that nothing had written"
+    return record.text()
+
+
+def printed(outcome: Outcome) -> list[str]:
+    """The lines that kernels printed, core after core."""
+    texts: dict[str, list[str]] = {}
+    for record in records(outcome, "printed"):
+        texts.setdefault(record.core, []).append(record.message)
+    return [f"[{core}] {line}" for core, parts in texts.items() for line in "".join(parts).splitlines()]
+
+
 def trouble(outcome: Outcome) -> Judgement | None:
     """What went wrong with any process that used the model: a fault, a limit, a crash or an exit status."""
     for record in records(outcome, "fail", "not-modelled"):
-        return Judgement("fail" if record.kind == "fail" else "not-modelled", record.text())
+        return Judgement("fail" if record.kind == "fail" else "not-modelled", with_cause(record, outcome))
     if outcome.timed_out:
         return Judgement("fail", f"stopped at the time limit of {outcome.seconds:.0f} s")
     if outcome.status and re.search(r"bad_alloc|MemoryError", outcome.stderr):

@@ -4,7 +4,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent_tools.cpu_model.compiler import find_compiler
+from agent_tools.demo import kernel
 from agent_tools.demo.sample import EDIT, PAGES
+from agent_tools.kernels.commands import Ran, run
 from agent_tools.translation.commands import sync
 from agent_tools.translation.reports import SyncReport
 from agent_tools.workspace.changes import Changes
@@ -26,10 +29,22 @@ _COMMIT = (
 
 
 @dataclass
+class KernelDemo:
+    before: Ran
+    fix: str
+    after: Ran
+
+    def text(self) -> str:
+        found = f"{kernel.PATH} has a race. `cann-skills run {kernel.PATH}` finds it with no NPU:\n"
+        return "\n".join([found, self.before.text(), "\nAfter this fix, it passes:\n", self.fix, self.after.text()])
+
+
+@dataclass
 class DemoReport(Report):
     folder: str
     source_diff: str
     sync: SyncReport
+    kernel: KernelDemo | None  # None where there is no compiler
 
     def text(self) -> str:
         return "\n".join(
@@ -39,13 +54,15 @@ class DemoReport(Report):
                 "`cann-skills docs sync` made these edits with no translator:\n",
                 self.sync.diff,
                 self.sync.text(),
+                "",
+                self.kernel.text() if self.kernel else "With clang++ on Linux, the demo also finds a race in a kernel.",
                 f"\nTo go on: cann-skills docs status --repo {self.folder} --html status.html",
             ]
         )
 
 
 def demo(folder: str | None = None) -> DemoReport:
-    """Make a small git repository, edit its Chinese guide, and sync the English one.
+    """Make a small git repository, sync its English guide after an edit, and find a race in its kernel.
 
     Args:
         folder: a new or empty folder to make it in; a temporary one by default
@@ -62,7 +79,17 @@ def demo(folder: str | None = None) -> DemoReport:
         _write(repo, PAGES)
         repo.git("add", "-f", "docs")
         repo.git(*_COMMIT, "-m", "Add the guide")
-        return DemoReport(str(root), _write(repo, EDIT), sync(repo))
+        return DemoReport(str(root), _write(repo, EDIT), sync(repo), _kernel_demo(repo))
+
+
+def _kernel_demo(repo: Repo) -> KernelDemo | None:
+    try:
+        find_compiler()
+    except UserError:
+        return None
+    _write(repo, {kernel.PATH: kernel.WITH_A_RACE})
+    source = str(repo.root / kernel.PATH)
+    return KernelDemo(run(repo, source), _write(repo, {kernel.PATH: kernel.FIXED}), run(repo, source))
 
 
 def _write(repo: Repo, pages: dict[str, str]) -> str:

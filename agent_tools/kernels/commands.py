@@ -41,10 +41,13 @@ class Ran(Report):
         if len(self.results) > 1:
             count = len(warnings) + sum(finding.severity == "warning" for finding in findings)
             return results_table(self.results) + (f"; {counted(count, 'warning')}, which --json lists" if count else "")
-        lines = [finding.text() for finding in findings[:_SHOWN_FINDINGS]]
+        lines = runs[-1].printed.copy() if runs else []
+        lines += [finding.text() for finding in findings[:_SHOWN_FINDINGS]]
         if len(findings) > _SHOWN_FINDINGS:
             lines.append(f"and {len(findings) - _SHOWN_FINDINGS} more, which --json lists")
         lines += [*(f"warning: {warning}" for warning in warnings), results_table(self.results)]
+        lines += [line for run in runs for line in run.wrong]
+        lines += [f"to debug it: {run.gdb}" for run in runs if run.gdb]
         for result in self.results:
             lines += [f"checked: {line}" for line in result.checked]
             lines += [f"not checked: {line}" for line in result.not_checked]
@@ -77,6 +80,7 @@ def run(
     timeout: float = Limits.seconds,
     memory: int = Limits.megabytes,
     order: Annotated[int, Marker.SHELL_ONLY] = 0,
+    debug: Annotated[bool, Marker.SHELL_ONLY] = False,
     format: Annotated[Literal["text", "sarif"], Marker.SHELL_ONLY] = "text",
 ) -> Ran:
     """Build an example and check its numbers and races on the CPU model of Ascend C. This runs the checkout's code.
@@ -97,6 +101,7 @@ def run(
         timeout: seconds for each run
         memory: MiB for each run
         order: run the pipes and cores in another legal order, from this seed
+        debug: build with symbols, and print the gdb command
         format: text for people, or SARIF for CI
 
     Example:
@@ -121,7 +126,9 @@ def run(
     find_compiler()
     devkit = Checkout(tree).library(ASC_DEVKIT)
     found = find_headers(headers, repo.root / devkit.root if devkit else None)
-    options = Options(arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all, order)
+    options = Options(
+        arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all, order, debug
+    )
     with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):

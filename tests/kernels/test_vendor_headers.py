@@ -1,7 +1,13 @@
+import shlex
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from tests.checkout import Checkout
 from tests.kernels.small_devkit import EXAMPLE, FOLDER, HEADERS, KERNEL, MAIN, README, SOURCE, VERIFY
+
+COPY_OUT = "copy_ubuf_to_gm(z + 64 * get_block_idx(), ub, 0, 1, 8, 0, 0);"
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +133,7 @@ def test_cores_have_their_own_variables_and_arrays_and_print_with_their_number(r
     first[0] = AscendC::turns += get_block_idx(), second[0] = 1.5;
     dcci(x, SINGLE_CACHE_LINE);
     printf("%d %d %.2f %s\\n", AscendC::turns, int(first[0]), half(second[0]), "x");"""
-    assert "[0] 5 5 1.50 x\n[1] 6 6 1.50 x\n" in run(kernel=kernel)["runs"][0]["output"]
+    assert run(kernel=kernel)["runs"][0]["printed"] == ["[vector core 0] 5 5 1.50 x", "[vector core 1] 6 6 1.50 x"]
 
 
 def test_a_kernel_that_declares_no_cores_gets_those_that_its_instructions_need(run):
@@ -148,3 +154,30 @@ def test_zeros_may_be_expected_where_the_kernel_writes_nothing_but_not_where_it_
     assert (result["verdict"], "right only if new GM holds zeros" in result["detail"]) == ("fail", True)
     result = run(kernel="if (get_block_idx()) AscendC::Scale(z, x, 0.f);", files=files)
     assert (result["verdict"], "were never written" in result["runs"][0]["warnings"][0]) == ("pass", True)
+
+
+def test_wrong_numbers_come_with_a_map_and_the_core_and_line_that_wrote_them(run):
+    wrong = run(kernel=KERNEL.replace("+ 1", "+ 1 + get_block_idx()"))["runs"][0]["wrong"]
+    assert wrong[0] == "64 of 128 float32 elements differ from golden.bin; element 64 is 256, and should be 192"
+    assert wrong[1:4] == ["at 64..127", f"        0 {'.' * 64}", f"       64 {'X' * 64}"]
+    assert wrong[-1] == f"64 were written by copy_ubuf_to_gm at {SOURCE}:5, on vector core 1"
+
+
+def test_a_nan_is_traced_to_the_read_that_brought_it_in(run):
+    kernel = f"auto* ub = (__ubuf__ float*)1024; vabs(ub, ub + 64, 1, 1, 1, 8, 8); pipe_barrier(PIPE_ALL);\n{COPY_OUT}"
+    detail = run(kernel=kernel)["detail"]
+    assert f"{SOURCE}:6: copy_ubuf_to_gm on vector core 0: wrote NaN" in detail
+    assert detail.endswith(f"earlier, vabs at {SOURCE}:5 read UB that nothing had written")
+
+
+def test_a_dump_shows_the_values(run):
+    kernel = "if (get_block_idx()) asc_dump_impl<AscendC::Hardware(0), float>(x + 2, 7, 3, nullptr, 0);"
+    lines = ["[vector core 1] DumpTensor 7: 3 float elements in GM", "[vector core 1]      0: 2 3 4"]
+    assert run(kernel=kernel)["runs"][0]["printed"] == lines
+
+
+def test_the_gdb_command_runs_the_program_with_its_data(run):
+    words = shlex.split(run("--debug")["runs"][0]["gdb"])
+    folder = Path(next(word for word in words if word.startswith("--cd=")).removeprefix("--cd="))
+    subprocess.run(words[words.index("--args") + 1 :], cwd=folder, check=True, capture_output=True)
+    assert (folder / "z.bin").read_bytes() == (folder / "golden.bin").read_bytes()

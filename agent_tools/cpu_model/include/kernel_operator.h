@@ -7,6 +7,7 @@
 
 #include "cpu_model/buffers.h"
 #include "cpu_model/copy.h"
+#include "cpu_model/debugging.h"
 #include "cpu_model/fixpipe.h"
 #include "cpu_model/load.h"
 #include "cpu_model/load3d.h"

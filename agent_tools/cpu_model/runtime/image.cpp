@@ -27,7 +27,8 @@ struct Unfolded {
     const uint8_t* joined_block(int64_t row, int64_t group, int64_t c0) const
     {
         int64_t rows = window.m_length, groups = ceil_div(window.k_length, c0);
-        if (window.repeats > 1 && window.repeats_along_k) group = group / groups * window.repeat_stride + group % groups;
+        if (window.repeats > 1 && window.repeats_along_k)
+            group = group / groups * window.repeat_stride + group % groups;
         else if (window.repeats > 1) row = row / rows * window.repeat_stride * ROWS + row % rows;
         return block(window.m_start + row, window.k_start / c0 + group);
     }
@@ -75,8 +76,7 @@ void to_columns(const Call& call, Ref dst, Ref src, const Window& window)
     int64_t line_fractals = ceil_div(transposed ? k_length : m_length, ROWS);
     int64_t depth_fractals = transposed ? ceil_div(m_length, c0) : groups;
     int64_t line_step = 1, depth_step = window.strided ? registers.load_dst_stride : line_fractals;
-    if (!right && chip.arch == 2201)
-        line_step = transposed ? round_up(m_length, ROWS) / c0 : groups, depth_step = 1;
+    if (!right && chip.arch == 2201) line_step = transposed ? round_up(m_length, ROWS) / c0 : groups, depth_step = 1;
 
     submit(PIPE_MTE1, {dst, src, line_fractals * depth_fractals, FRACTAL}, [=] {
         Unfolded unfolded = {src, window, map, across, across * down};

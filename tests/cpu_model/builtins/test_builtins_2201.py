@@ -9,7 +9,7 @@ from tests.cpu_model.builtins.harness import Table
 
 CASES = vector_cases.CASES | system_cases.CASES | cube_cases.CASES
 # These end a kernel or print, and are tested through the command.
-TESTED_ELSEWHERE = {"trap", "cpu_model_print"}
+TESTED_ELSEWHERE = {"trap", "cpu_model_print", "cpu_model_dump"}
 
 
 @pytest.fixture(scope="module")

@@ -107,3 +107,27 @@ inline aclError aclrtEventElapsedTime(float* ms, aclrtEvent, aclrtEvent)
 {
     return *ms = __builtin_nanf(""), ACL_SUCCESS;
 }
+
+namespace cpu_model {
+
+CPU_MODEL_API void note_wrong(const void* result, int element_bytes, const uint64_t* places, size_t count);
+
+// The build puts this before a comparison that returns the places of the wrong elements, and passes them on.
+template <class Result>
+struct WrongIn {
+    const Result& result;
+    template <class Places>
+    Places operator<<(Places places) const
+    {
+        note_wrong(result.data(), sizeof *result.data(), places.data(), places.size());
+        return places;
+    }
+};
+
+template <class Result>
+WrongIn<Result> wrong_in(const Result& result)
+{
+    return {result};
+}
+
+} // namespace cpu_model

@@ -100,8 +100,6 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, CPU_MODEL_SITE)
 }
 inline void ICachePreLoad(int64_t) {}
 
-using ::printf;
-
 inline void Trap(CPU_MODEL_SITE) { cpu_model::fail({"Trap", site}, "the kernel stopped itself"); }
 
 } // namespace AscendC

@@ -1,4 +1,5 @@
 // ACL's memory calls. Copying a result to the host is where NaN and missing output are noticed.
+#include <limits.h>
 #include <sys/mman.h>
 
 #include "acl/acl.h"
@@ -10,6 +11,7 @@ namespace {
 // What the host sees of bytes that nobody wrote: large and finite in every float type. NaN would not do,
 // because a comparison of the form `difference > tolerance` accepts it.
 constexpr int UNWRITTEN = 0x7b;
+constexpr int64_t LARGEST_KEPT_RESULT = 32 << 20;
 
 // What a new buffer holds: NaN as half, bfloat16 and float, and rare enough to tell when a plain pointer wrote over it.
 constexpr uint8_t FRESH[] = {0xa5, 0x7f};
@@ -52,6 +54,26 @@ bool is_fresh(const uint8_t* byte, const uint16_t* mark)
            (mark[partner] != NEVER_WRITTEN || byte[partner] == FRESH[!side]);
 }
 
+// For the map of wrong numbers: a result's bytes, who wrote each, and which instructions those writers are.
+void keep_result(const void* copy, const uint16_t* marks, int64_t bytes)
+{
+    const char* folder = getenv("CPU_MODEL_RESULTS");
+    if (!folder || bytes > LARGEST_KEPT_RESULT) return;
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s/%lu.result", folder, uint64_t(copy));
+    FILE* file = fopen(text, "wb");
+    if (!file) return;
+    fwrite(copy, 1, bytes, file), fwrite(marks, sizeof *marks, bytes, file), fclose(file);
+    static bool logged[1 << 16];
+    for (const uint16_t* mark = marks; mark < marks + bytes; ++mark) {
+        if (*mark < FIRST_WRITER || logged[*mark]) continue;
+        const Writer& writer = writer_of(*mark);
+        snprintf(text, sizeof text, "%d %s", *mark, name_of(writer.type));
+        report("writer", writer.call, writer.core, text);
+        logged[*mark] = true;
+    }
+}
+
 void inspect_result(uint8_t* copy, const uint8_t* source, const uint16_t* marks, int64_t bytes, const Site& allocated)
 {
     int64_t missing = 0, first_missing = 0, nans = 0, first_nan = 0;
@@ -70,16 +92,16 @@ void inspect_result(uint8_t* copy, const uint8_t* source, const uint16_t* marks,
             if (hides_nan) memset(copy + at, UNWRITTEN, step);
         }
     }
+    keep_result(copy, marks, bytes);
     if (missing < bytes) report("result", core().call, core().name, "");
     char message[1024];
     if (nans) {
         const Writer& writer = writer_of(marks[first_nan]);
         snprintf(message, sizeof message, "wrote NaN to element %ld of the result allocated at %s:%d (%ld in all)",
                  first_nan * 8 / bits_of(writer.type), allocated.file, allocated.line, nans);
-        if (const Call& cause = first_unwritten_read; cause.instruction)
-            snprintf(message + strlen(message), sizeof message - strlen(message),
-                     "; earlier, %s at %s:%d read GM that nothing had written", cause.instruction, cause.site.file,
-                     cause.site.line);
+        if (first_unwritten_read.instruction) report("cause", first_unwritten_read, "", name_of(Space::GM));
+        else if (const BlindRead* read = first_blind_read(writer.core))
+            report("cause", read->call, read->core, name_of(read->space));
         report("fail", writer.call, writer.core, message);
     }
     if (missing) {
@@ -186,4 +208,13 @@ const char* aclGetRecentErrMsg()
     snprintf(text, sizeof text, "%s:%d: %s on %s: %s", last_fault.file, last_fault.line, last_fault.instruction,
              last_fault.core, last_fault.message);
     return text;
+}
+
+void cpu_model::note_wrong(const void* result, int element_bytes, const uint64_t* places, size_t count)
+{
+    char path[PATH_MAX];
+    const char* folder = getenv("CPU_MODEL_RESULTS");
+    if (!folder || !count) return;
+    snprintf(path, sizeof path, "%s/%lu.wrong%d", folder, uint64_t(result), element_bytes);
+    if (FILE* file = fopen(path, "wb")) fwrite(places, sizeof *places, count, file), fclose(file);
 }

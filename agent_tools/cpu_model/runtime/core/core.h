@@ -71,6 +71,14 @@ Buffer* find_buffer(int64_t address);
 void add_buffer(const Buffer& buffer);
 void remove_buffer(Buffer* buffer);
 extern Call first_unwritten_read; // the likeliest source of a NaN
+// A core's first read of its own memory where nothing had written, which is the next likeliest.
+struct BlindRead {
+    char core[32];
+    Call call;
+    Space space;
+};
+void note_blind_read(Space space);
+const BlindRead* first_blind_read(const char* core);
 const Writer& writer_of(uint16_t mark);
 uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool write);
 uint8_t* local_base(Core& owner, Space space);

@@ -39,6 +39,27 @@ uint16_t current_writer(DType type)
 
 Call first_unwritten_read;
 
+static BlindRead blind_reads[256];
+
+const BlindRead* first_blind_read(const char* core)
+{
+    for (const BlindRead& read : blind_reads)
+        if (!read.core[0] || !strcmp(read.core, core)) return read.core[0] ? &read : nullptr;
+    return nullptr;
+}
+
+void note_blind_read(Space space)
+{
+    if (pipes().has_read_blindly) return;
+    pipes().has_read_blindly = true;
+    for (BlindRead& read : blind_reads) {
+        if (read.core[0]) continue;
+        read = {"", running_record->origin->call, space};
+        read.call.origin = running_record->origin;
+        return void(strcpy(read.core, core().name));
+    }
+}
+
 const Writer& writer_of(uint16_t mark) { return writers[mark - FIRST_WRITER]; }
 
 Buffer* find_buffer(int64_t address)

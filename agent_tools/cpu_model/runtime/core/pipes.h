@@ -110,6 +110,7 @@ struct Polling {
 
 // A core's part of the schedule. All zeros is its state at the start.
 struct Pipes {
+    bool has_read_blindly;
     int block, first_lane; // the lane counts from the block's first
     Pipe of[PIPES];
     int queued;

@@ -111,6 +111,7 @@ bool repeats_last_write(History history)
 History check(History history, const uint8_t* byte)
 {
     bool replaces = current.use == Use::Write;
+    if (!history && current.use == Use::Read && checked.space != Space::GM) note_blind_read(checked.space);
     for (History at = history; at; at = latest(at).earlier) {
         const Access& earlier = latest(at);
         if (commute(earlier.use, current.use)) continue;
