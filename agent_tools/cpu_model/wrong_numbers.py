@@ -97,8 +97,11 @@ def _places(wrong: Any) -> Iterator[str]:
         f"{start}..{end - 1}" if end - start > 1 else str(start)
         for start, end in zip(starts[:_SHOWN], ends, strict=False)
     ]
-    if len(starts) > 2 and len(set(np.diff(starts))) == len(set(ends - starts)) == 1:
-        yield f"at {spans[0]}, and again every {starts[1] - starts[0]} elements, {len(starts)} times in all"
+    # A few wrong elements come out right by chance, so the usual distance says more than an exact one would.
+    period = np.bincount(np.diff(starts)).argmax() if len(starts) > 2 else 1
+    columns = np.unique(np.flatnonzero(wrong) % period)
+    if len(columns) < period and columns[-1] - columns[0] + 1 == len(columns):
+        yield f"only at {columns[0]}..{columns[-1]} of every {period} elements, from element {starts[0]} on"
     else:
         yield f"at {', '.join(spans)}" + (f" and {len(starts) - _SHOWN} more places" if len(starts) > _SHOWN else "")
 
