@@ -37,6 +37,8 @@ class Usage:
         axes = [
             next((axis for axis, rule in _AXES.items() if re.fullmatch(rule, name, re.I)), None) for name in self.names
         ]
+        # A later count, such as the batch of a routed result, is no number of groups.
+        axes = [None if axis == "count" and "count" in axes[:at] else axis for at, axis in enumerate(axes)]
         return axes if "m" in axes else [None if axis in ("count", "n", "k") else axis for axis in axes]
 
     def own_arguments(self) -> list[list[str]]:

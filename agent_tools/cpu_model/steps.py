@@ -48,6 +48,8 @@ class Manual:
         readmes = sorted(name for name in self.own if re.fullmatch(r"README\w*\.md", name))
         self.text = "\n".join(tree.text(posixpath.join(example.folder, name)) for name in readmes)
         blocks = [list(_commands(block)) for block in _BLOCK.findall(self.text)]
+        commands = (words for block in blocks for words in block)
+        self._gives_arguments = any(self._starts_program(words) and len(words) > 1 for words in commands)
         first = next((at for at, block in enumerate(blocks) if any(words[0] == "cmake" for words in block)), None)
         self.commands = [] if first is None else self._up_to_a_run(blocks[first:])
 
@@ -57,7 +59,10 @@ class Manual:
 
     @property
     def has_steps(self) -> bool:
-        return any(map(self._starts_program, self.commands)) or any(map(_USUAL_SCRIPT.fullmatch, self.own))
+        if any(map(self._starts_program, self.commands)):
+            return True
+        # A README that gives the program arguments, and has no `cmake` steps, is read for the shapes.
+        return any(map(_USUAL_SCRIPT.fullmatch, self.own)) and (bool(self.commands) or not self._gives_arguments)
 
     def options(self) -> dict[str, str]:
         """Those that its first `cmake` command sets."""

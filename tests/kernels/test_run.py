@@ -114,6 +114,13 @@ def test_the_readme_says_how_the_data_script_gets_the_shape(toy):
     assert (blocked["verdict"], "needs the Python module no_such_module" in blocked["detail"]) == ("blocked", True)
 
 
+def test_a_data_script_in_the_usual_place_of_other_projects_still_gets_the_shape(toy):
+    folder = "examples/00_matmul"
+    readme = README.replace("examples/00_matmul/gen_data.py", "scripts/gen_data.py")
+    toy.commit({SOURCE: READS_DATA, f"{folder}/README.md": readme, f"{folder}/scripts/gen_data.py": SCRIPT})
+    assert only_run(toy, "0", "--", "19", "48", "64")["verdict"] == "pass"
+
+
 def test_a_shape_that_the_example_refuses_gives_way_to_the_next(toy):
     toy.write({SOURCE: MAIN.replace("    half *a =", "    if (n % 64) return 1;\n    half *a =")})
     run = only_run(toy, "0")
