@@ -11,6 +11,7 @@ _DECLARED_CORES = re.compile(
 )
 # CATLASS's comparison returns the places of the wrong elements, and its examples print only their number.
 _COMPARISON = re.compile(rb"(vector<uint64_t>\s+\w+\s*=\s*)(golden::CompareData\w*\(\s*(\w+),)")
+_REG_FUNCTION = re.compile(rb"\b__simd_vf__\b[^;{}#]*\)\s*(?:const\s*)?\{")
 _NAME_BACKWARDS = re.compile(rb"[\s\\]*\w+(?:\s*::(?:\w+)?)*")
 
 
@@ -37,6 +38,8 @@ def to_plain_cpp(data: bytes, name: str, cores: Mapping[bytes, bytes]) -> bytes:
         call = b"::cpu_model::launcher<%du, %s>([&](auto&... kernel_arguments) { %s(kernel_arguments...); }, %s)"
         return call % (site, declared, callee, configuration)
 
+    # The model must know where a Reg function starts, since the order of its loads and stores is its own.
+    data = _REG_FUNCTION.sub(rb"\g<0> ::cpu_model::sync::VectorFunction cpu_model_function;", data)
     return _rewritten(data, launch)
 
 

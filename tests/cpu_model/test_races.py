@@ -205,6 +205,12 @@ def test_inside_a_reg_function_a_load_from_another_register_needs_a_barrier():
     assert not run([begin, store, ("v0", "load_reg", 0, 0), end], "3510").findings
 
 
+def test_the_compiler_does_not_order_reg_code_and_the_scalar_unit():
+    store, get = ("v0", "store_reg", 0, 0), ("v0", "get_ub", 0)
+    assert run([store, get], "3510").rules() == ["pipe-race"]
+    assert not run([store, *event("v0", V, S), get], "3510").findings
+
+
 def test_an_instruction_behind_a_wait_keeps_the_registers_of_its_issue():
     steps = [("v0", "wait_event", V, MTE3, 0), ("v0", "atomic", 1), ("v0", "store", 0, 0, 32), ("v0", "atomic", 0)]
     ran = run([*steps, ("v0", "fill", 0, 5, 32), ("v0", "set_event", V, MTE3, 0)])

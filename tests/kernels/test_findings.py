@@ -80,3 +80,26 @@ def test_a_build_without_auto_sync_needs_its_vector_barriers(racy):
     cmake = "examples/01_other/CMakeLists.txt"
     racy.write({cmake: racy.read(cmake) + "target_compile_options(01_other PRIVATE --cce-auto-sync=off)\n"})
     assert "PipeBarrier<PIPE_V>" in racy.run("run", "01", "--json").json["results"][0]["detail"]
+
+
+REG_FUNCTIONS = """using namespace AscendC;
+template <bool WITH_BARRIER>
+__simd_vf__ inline void Twice(int* ub)
+{
+    Reg::RegTensor<int> one, other;
+    auto all = Reg::CreateMask<int>();
+    Reg::LoadAlign(one, ub), Reg::StoreAlign(ub, one, all);
+    if (WITH_BARRIER) Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>();
+    Reg::LoadAlign(other, ub), Reg::StoreAlign(ub + 64, other, all);
+}
+"""
+
+
+def test_a_reg_function_that_is_called_directly_is_checked_by_itself(toy):
+    kernel = """int* ub = (int*)LocalTensor<int>(TPosition::VECCALC, 0, 128).GetPhyAddr();
+        Twice<true>(ub + 64), Twice<true>(ub);
+        Twice<false>(ub);"""
+    files = small_example(kernel, "0", "vec")
+    toy.write(files | {MAIN: files[MAIN].replace("using namespace AscendC;\n", REG_FUNCTIONS)})
+    (finding,) = toy.run("run", "01", "--json").json["results"][0]["runs"][0]["findings"]
+    assert finding["fix"] == f"add LocalMemBar after {MAIN}:10, before {MAIN}:12"

@@ -138,7 +138,9 @@ void check_run(const Run& run)
     current.vector_register = uint32_t(uint64_t(work.vector_register));
     current.constant = work.constant;
     current.in_cache = record.pipe == PIPE_S && run.space == Space::GM && run.use != Use::Read && !work.past_cache;
-    current.automatic = chip.auto_sync && core().units == VECTOR && !work.through_pointer;
+    // The compiler follows tensors, and Reg code has pointers. The vendor's headers hide which of the two was used.
+    bool by_pointer = work.through_pointer || (work.vector_register && record.origin->call.site.line);
+    current.automatic = chip.auto_sync && core().units == VECTOR && !by_pointer;
     current.unit_flag = work.unit_flag && run.space == Space::L0C;
     current.slow_mmad = record.pipe == PIPE_M && work.pieces >= 10;
     current.maybe_flag = run.space == Space::GM && work.pieces == 1 &&
