@@ -48,7 +48,7 @@ KINDS: dict[str, tuple[str, Replacement]] = {
     "sign": (r"(?<=[a-z,] )(-?)([1-9]\d*)(?![\w.])", lambda found, _: "-" * (not found[1]) + found[2]),
     "interval": (r"(?<!\w)[\[(]-?\d+, ?\w+[\])]", lambda found, _: found[0].translate(_BRACKETS)),
     "true and false": _swap("true/false", "True/False"),
-    "check mark": (r"[√✓✅❌]|(?<=\| )×(?= \|)", lambda found, _: "√" if found[0] in "×❌" else "×"),
+    "check mark": (r"[√✓✅❌](?![(\w])|(?<=\| )×(?= \|)", lambda found, _: "√" if found[0] in "×❌" else "×"),
     "negation dropped": (r"\b(?:(?:does|do) not |not |(?<=can)not\b|never |no longer )|(?<=\bcan)not\b", lambda *_: ""),
     "negation added": (
         r"\b(is|are|can|must|will|should) (?!not|no\b|only)|\b(supports|requires|needs) ",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
-from agent_tools.translation.rules.names import has_name, without_language
+from agent_tools.translation.rules.names import MOST_DIFFERENCES, has_name, without_language
 from agent_tools.translation.rules.texts import Side, Texts, differing, folded, only_in
 
 _SPELLINGS = str.maketrans(
@@ -28,19 +28,22 @@ def inline_code(texts: Texts) -> Iterator[str]:
     counts = Counter(map(_bare, zh.code))
     counts.subtract(map(_bare, en.code))
     lost = [span for key, span in left.items() if counts[key] > 0 and not CHINESE.search(span)]
-    gained = [span for key, span in right.items() if counts[key] < 0 and _is_new(span, key in left, lost, texts)]
+    # Code that holds Chinese comes back translated.
+    translated = [set(_atoms(span)) for span in zh.code if CHINESE.search(span)][:MOST_DIFFERENCES]
+    gained = [
+        span
+        for key, span in right.items()
+        if key not in left and not any(map(set(_atoms(span)).issuperset, translated))
+    ]
+    if lost and len(lost) + len(gained) > MOST_DIFFERENCES:
+        yield f"the two have other code in {len(lost)} places"
+        return
     for span in lost:
         if rivals := [other for other in gained if _replaces(other, span, zh)]:
             gained.remove(rivals[0])
             yield differing(f"`{span}`", f"`{rivals[0]}`")
         elif _bare(span) not in right and not _stands_in(span, en.plain):
             yield only_in("zh", f"the code `{span}`")
-
-
-def _is_new(span: str, in_both: bool, lost: list[str], texts: Texts) -> bool:
-    # Code that holds Chinese comes back translated.
-    translated = any(CHINESE.search(each) and set(_atoms(each)) <= set(_atoms(span)) for each in texts.zh.code)
-    return bool(lost) and not in_both and not translated
 
 
 def _replaces(other: str, span: str, chinese: Side) -> bool:

@@ -9,7 +9,7 @@ from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
 
 _CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
-_PATH = re.compile(r"(?<!\S)(?=\S*/)\S+\.(?:md|png|jpg|svg|pdf|html)\b")
+_PATH = re.compile(r"(?<!\S)(?=\S{0,300}/)\S{1,500}\.(?:md|png|jpg|svg|pdf|html)\b")
 _LANGUAGE_NAMES = frozenset(("中文", "简体中文", "简体", "繁體中文", "中文版", "中文文档"))
 
 

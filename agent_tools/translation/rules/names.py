@@ -9,6 +9,8 @@ from rapidfuzz import fuzz
 
 from agent_tools.translation.rules.texts import Texts, differing, only_in
 
+# Past this many, the texts are simply different, and to find which took the place of which would take long.
+MOST_DIFFERENCES = 30
 _LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
 _WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_[A-Za-z])[A-Za-z0-9_]*")
 _ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
@@ -26,6 +28,9 @@ def names(texts: Texts) -> Iterator[str]:
     zh, en = texts.zh, texts.en
     left, right = _names_in(zh.plain), _names_in(en.plain)
     if left == right:
+        return
+    if (differences := len(left.keys() ^ right.keys())) > 2 * MOST_DIFFERENCES:
+        yield f"{differences} names stand in only one of the two"
         return
     gained = [name for name in right - left if not has_name(name, zh.plain)]
     # What is set as code has a rule of its own, which says the same.

@@ -21,10 +21,10 @@ _ENGLISH_SURE = re.compile(
     r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"
 )
 _ENGLISH_PLAIN = re.compile(
-    r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|neither|nor|without)\b|\b(?:non|un(?!it|der|ion|if|iq|til))"
+    r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|neither|nor|without)\b|\b(?:non|un(?!i[tofqv]|der|til))"
 )
 _ENGLISH_LOOSE = re.compile(
-    r"\w(?:less|-free)\b|\b(?:except|instead|rather|only|too|less|free|beyond|outside|optional|off|at most|at least"
+    r"\w(?:less|-free)\b|\b(?:except|instead of|rather than|only|too|less|free|beyond|outside|optional|off|at most|at least"
     r"|up to|within|out of|otherwise|yet|until|below|under|far from)\b"
     r"|\b(?:dis(?!t|p|cu)|avoid|prevent|prohibit|forbid|eliminat|lack|fail|exclu|ignor|omit|skip|absen|deprecat|remov"
     r"|mis[sam]|differ|impossib|irre|illegal|imm[ua]|imbal|improp|stop|remain|bypass|redundan|vary|vari[ae]|maximum|minimum|limit"
@@ -47,13 +47,15 @@ _SPOKEN_FOR = (
     ("最[大多]|至多", r"\b(?:maximum|at most|up to)\b"),
     ("最[小少]|至少", r"\b(?:minimum|at least)\b"),
     ("无关|独立|无论", r"\bindepend|regardless"),
+    ("不[足够]", r"\binsuffic"),
     ("除非", r"\bunless"),
-    ("非(?!常)|解[压包]|展开", r"\b(?:non|un(?!it|der|ion|if|iq|til))"),
+    ("非(?!常)|解[压包]|展开", r"\b(?:non|un(?!i[tofqv]|der|til))"),
     ("禁用|关闭", r"\bdisabl"),
+    ("[有受]限", r"\blimit"),
     ("无效|非法", r"\binvalid"),
     ("不一致|不匹配", r"\b(?:inconsist|mismatch)"),
 )
-_WAY_AROUND = re.compile(r"\b(?:before|default|low|little|strided|scattered)\b")
+_WAY_AROUND = re.compile(r"\b(?:before|low|little|strided|scattered)\b|^(?!.*\b(?:if|when)\b).*\bdefault")
 _CLAUSE_END = re.compile(r"[,;:。()]|\. | — ")
 # In "not A or B" one word renders two denials.
 _DENIED_TOGETHER = re.compile(r"\b(?:no|not|cannot|without)\b[^.;]*\bor\b")

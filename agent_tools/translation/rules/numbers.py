@@ -35,7 +35,7 @@ _UNIT = re.compile(
     rf"(?<![\w.])(\d+(?:[.,]\d+)*)[ -]?个?(?:{'|'.join(f'({unit})' for unit in _UNITS.values())})(?!\w)", re.ASCII
 )
 _NEGATIVE = re.compile(r"(?:(?<![\w)\]%.-])-|负|negative |minus )(\d+(?:\.\d+)?)", re.ASCII)
-_INTERVAL = re.compile(r"([\[(])\s*([-+\w.^*/∞ ]+,[-+\w.^*/∞ ]+?)\s*([\])])", re.ASCII)
+_INTERVAL = re.compile(r"([\[(])\s*([-+\w.^*/∞π ]+,[-+\w.^*/∞π ]+?)\s*([\])])", re.ASCII)
 
 
 def numbers(texts: Texts) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _numbers(zh: str, en: str) -> Iterator[str]:
         return
     words = in_english(en)
     # A repeated number may be said once, and a number in words is often none at all. A swap is sure.
-    lost = _surplus(left + [number for number in counts if not is_hinted(number.value, en)], right + words)
+    lost = _surplus(left + counts, right + words)
     gained = _surplus(right + [number for number in words if not _is_figurative(number, zh)], left + numerals)
     if lost and gained:
         yield differing(lost[0].written, gained[0].written)
@@ -86,9 +86,9 @@ def _read_alike(these: list[Number], those: list[Number]) -> list[Number]:
 
 
 def _is_figurative(number: Number, zh: str) -> bool:
-    return is_hinted(number.value, zh) or (
-        number.value in ("0", "1") and not re.search(r"第|\d个|[二两三四五六七八九十]", zh)
-    )
+    if number.value in ("0", "1"):
+        return "第" not in zh if number.written == "first" else not re.search(r"第|\d个|[二两三四五六七八九十]", zh)
+    return is_hinted(number.value, zh)
 
 
 def _surplus(these: list[Number], those: list[Number]) -> list[Number]:
@@ -146,4 +146,4 @@ def intervals(texts: Texts) -> Iterator[str]:
 
 
 def _intervals(text: str) -> Counter[str]:
-    return Counter("".join(found[0].split()) for found in _INTERVAL.finditer(text))
+    return Counter("".join(found[0].split()).replace("π", "pi") for found in _INTERVAL.finditer(text))

@@ -13,7 +13,7 @@ _NAME_WITH_DIGITS = re.compile(r"\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
 _CHINESE_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
-_CHINESE_NUMERAL = re.compile("[零一二三四五六七八九两十百千万亿]+")
+_CHINESE_NUMERAL = re.compile("[零一二三四五六七八九两十百千万亿]{1,24}")
 _IDIOM = re.compile("十分|[千万]万|万一|第?三方|三角|[二八十六]+进制|二分|零[散碎件]|百分|四舍五入|二次|两两")
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
@@ -30,11 +30,11 @@ _MONTH = re.compile(rf"\b(?:{'|'.join(f'{month[:3]}(?:{month[3:]}|t)?' for month
 # Words that can stand for a number, and need not.
 _HINTS = {
     "0": r"\bno|zero|empty|零|无|空|清",
-    "1": r"\ban?\b|once|\bone|single|each|every|\bper\b|next|last|previous|increment|decrement|uni|odd|[单首每半]",
-    "2": r"both|doubl|dual|half|halv|pair|binary|squar|even|\bbi|[双半俩对]|平方",
-    "3": r"tri|thrice|cub|立方",
-    "4": r"qua[dr]",
-    "8": r"oct",
+    "1": r"\ban?\b|once|\bone|single|each|every|\bper\b|next|last|previous|increment|decrement|\buni|odd|[单首每半]",
+    "2": r"both|doubl|dual|half|halv|pair|binary|squar|even|\bbi|[双俩]|一半|[成配]对|后半|其次|平方",
+    "3": r"\btri|thrice|cubic|立方",
+    "4": r"\bqua[dr]",
+    "8": r"\boct",
     "10": r"decimal",
     "16": r"hex",
 }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent_tools.translation.rules.texts import Texts, differing
+from agent_tools.translation.rules.texts import Texts, differing, only_in
 
 _SHORT = 40
 
@@ -59,9 +59,9 @@ def _words(choices: str) -> str:
 
 
 _MUST = Sense(
-    zh="必须|务必|(?<![无不])须|(?<![无不按所必只])需(?!求|注意|要注意|要说明)|应[当该]?(?![用的])(?<![对相响适效]应)|(?<![的齐件])要求|不[得能可应]|禁止",
+    zh="必须|务必|一律|(?<![主重需只摘概必简不想将])要(?![求点素么])|(?<![无不])须|(?<![无不按所必只])需(?!求|注意|要注意|要说明)|应[当该]?(?![用的])(?<![对相响适效]应)|(?<![的齐件])要求|不[得能可应]|禁止",
     en=_words(r"must|shall"),
-    zh_also="[需要应须必得请]|保证|确保|限|一律|只",
+    zh_also="[需要应须必得请]|保证|确保|限|只",
     en_also=_words(r"need\w*|requir\w+|should|necessary|mandatory|ensure|sure|ha(?:ve|s) to|cannot|only|no|not"),
 )
 _PERHAPS = r"could|possibl\w+|potential\w*|likely|probabl\w+"
@@ -157,6 +157,9 @@ _MARKS = Opposites(Sense(_TICK, _TICK), Sense(_CROSS, _CROSS))
 
 
 def must_and_may(texts: Texts) -> Iterator[str]:
+    for zh, en in texts.sentences:
+        if re.search(r"\bmay\b(?! not)", en) and not re.search("[可能许会若如时或易]|情况|允|建议|支持", zh):
+            yield only_in("en", "'may'")
     for opposites in _OBLIGATIONS:
         yield from opposites.swapped(texts.sentences)
     yield from _REQUIRED.swapped(texts.sentences)

@@ -1,6 +1,7 @@
 """The rules, in the order in which their reasons are given."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from agent_tools.translation.rules import (
@@ -17,6 +18,7 @@ from agent_tools.translation.rules import (
 )
 from agent_tools.translation.rules.texts import Texts
 
+_MOST_OF_ONE_RULE = 20
 Scope = Literal[
     # An answer that breaks it would damage the page, so nobody can insist on it.
     "form",
@@ -71,4 +73,5 @@ RULES = (
 
 
 def reasons(texts: Texts, *scopes: Scope) -> list[str]:
-    return list(dict.fromkeys(reason for rule in RULES if rule.scope in scopes for reason in rule.check(texts)))
+    found = (islice(rule.check(texts), _MOST_OF_ONE_RULE) for rule in RULES if rule.scope in scopes)
+    return list(dict.fromkeys(chain.from_iterable(found)))

@@ -15,10 +15,10 @@ CELL = "\x1f"
 # Stands in the prose for a code span or a formula.
 LITERAL = "□"
 _MARKUP = re.compile(
-    rf"""(?P<literal>{CODE_SPAN}|{MATH}|<code>.*?</code>)
+    rf"""(?P<literal>{CODE_SPAN}|{MATH}|<code>.{{0,2000}}?</code>)
       | (?P<cell>(?<!\\)\||</t[dh]>)
       | (?P<line><br\s*/?>|</?(?:li|p)>)
-      | <!--.*?--> | <[\w:-]+\s+[\w:-]+=["'][^<>]*> | </[\w:-]+>
+      | <!--.{{0,5000}}?--> | <[\w:-]+\s+[\w:-]+=["'][^<>]*> | </[\w:-]+>
       | \]\((?:\\.|[^()\\]|\([^()]*\))*\) | \]\[[^\[\]\n]*\] | \[\^[^\[\]\s]+\] | \A\[[^\[\]\n]+\]:\ .*
       | \{{:?\ ?\#[^{{}}\n]+\}} | https?://[!-'*-~]+ | {SHORTCODE} | {WIKI_TARGET}
       | </?(?:a|b|i|u|em|strong|span|div|font|img|sup|sub|summary|details|table|caption|t[rdh]|thead|tbody|col|colgroup
