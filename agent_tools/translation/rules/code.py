@@ -42,7 +42,7 @@ def inline_code(texts: Texts) -> Iterator[str]:
         if rivals := [other for other in gained if _replaces(other, span, zh)]:
             gained.remove(rivals[0])
             yield differing(f"`{span}`", f"`{rivals[0]}`")
-        elif _bare(span) not in right and not _stands_in(span, en.plain):
+        elif _bare(span) not in right and f"({span}" not in texts.raw[1] and not _stands_in(span, en.plain):
             yield only_in("zh", f"the code `{span}`")
 
 

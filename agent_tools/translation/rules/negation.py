@@ -13,9 +13,9 @@ _CHINESE_SURE = re.compile(
 )
 # These deny a state more often than a deed, and English has many ways around them: "before", "strided", "by default".
 _MILD = re.compile("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
-_CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|!=|≠")
+_CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|失败|!=|≠")
 _CHINESE_LOOSE = re.compile(
-    r"不同|否则|[免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|失败|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
+    r"不同|否则|[免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
 )
 _ENGLISH_SURE = re.compile(
     r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"
@@ -24,8 +24,9 @@ _ENGLISH_PLAIN = re.compile(
     r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|neither|nor|without)\b|\b(?:non|un(?!i[tofqv]|der|til))"
 )
 _ENGLISH_LOOSE = re.compile(
-    r"\w(?:less|-free)\b|\b(?:except|instead of|rather than|only|too|less|free|beyond|outside|optional|off|at most|at least"
-    r"|up to|within|out of|otherwise|yet|until|below|under|far from)\b"
+    r"\w(?:less|-free)\b|\b(?:except|instead of|rather than|only|too|less|free"
+    r"|beyond|outside|optional|off|at most|at least|up to"
+    r"|within|out of|otherwise|yet|until|below|under|far from)\b"
     r"|\b(?:dis(?!t|p|cu)|avoid|prevent|prohibit|forbid|eliminat|lack|fail|exclu|ignor|omit|skip|absen|deprecat|remov"
     r"|mis[sam]|differ|impossib|irre|illegal|imm[ua]|imbal|improp|stop|remain|bypass|redundan|vary|vari[ae]|maximum|minimum|limit"
     r"|in(?:valid|compat|suffic|consist|depend|correct|activ|complet|effect|effic|abil|adeq|equal|direct|sensit|\w+[ia]ble))"
@@ -82,7 +83,8 @@ def _dropped(zh: str, en: str) -> Iterator[str]:
         clauses = [clause for clause in _CLAUSE_END.split(right) if not denied.isdisjoint(english_stems(clause))]
         affirmed = [each for each in clauses if not (_ENGLISH_PLAIN.search(each) or _ENGLISH_LOOSE.search(each))]
         if _MILD.match(left, denial.start()):
-            is_wrong = unexplained and clauses and not _WAY_AROUND.search(en)
+            is_known = denial[0] != "未" or glosses(left[denial.end() : denial.end() + 2])
+            is_wrong = unexplained and clauses and is_known and not _WAY_AROUND.search(en)
         else:
             is_wrong = unexplained or (clauses and affirmed == clauses)
         if is_wrong:

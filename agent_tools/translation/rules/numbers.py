@@ -98,6 +98,7 @@ def _surplus(these: list[Number], those: list[Number]) -> list[Number]:
 
 def _absent(these: list[Number], those: list[Number], text: str) -> list[Number]:
     known = {number.value for number in those}
+    known.update(digit for number in those if re.fullmatch(r"0\d{3,}", number.written) for digit in number.written)
     # "1 to 4" stands for 1, 2, 3 and 4.
     known.update(str(k) for low, high in _RANGE.findall(text) for k in range(int(low), int(high)))
     return [number for number in these if number.value not in known and not is_hinted(number.value, text)]

@@ -9,7 +9,8 @@ _DIGITS = re.compile(
     r"(?: ?(?P<scale>[百千]?[万亿]|千|thousand|million|billion))?",
     re.ASCII,
 )
-_NAME_WITH_DIGITS = re.compile(r"\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
+# The number of a step in the middle of a paragraph, a name with digits, or a row of digits such as 0123.
+_NO_QUANTITY = re.compile(r"(?<=[.;] )\d\.(?= )|\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
 _CHINESE_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
@@ -50,7 +51,7 @@ class Number(NamedTuple):
 
 
 def in_digits(text: str) -> list[Number]:
-    in_names = {place for name in _NAME_WITH_DIGITS.finditer(text) for place in range(*name.span())}
+    in_names = {place for name in _NO_QUANTITY.finditer(text) for place in range(*name.span())}
     return [
         Number(_value(each), each[0], *each.span(), each.start() not in in_names) for each in _DIGITS.finditer(text)
     ]

@@ -123,13 +123,13 @@ _BOUNDS = Opposites(
 )
 _AMOUNTS = Opposites(
     Sense(
-        zh="[最更较越变偏][大多高长]|[大多高]于|增[加大多长]|提高|[扩加放]大|上[限升]|升高",
+        zh="[最更较越变偏稍][大多高长]|[大多高]于|增[加大多长]|提高|[扩加放]大|上[限升]|升高",
         en=_words(r"maxim\w+|(?:larg|great|high|bigg)e(?:r|st)|(?<!no )longer|more|increas\w+|rais\w+|at most|upper"),
         zh_also="[大多高长更增升加]",
         en_also=r"improv|\badd|enhanc|most|up\b|max|larg|high|scal|exceed|grow|boost|expand|amplif|better|long|many",
     ),
     Sense(
-        zh="[最更较越变偏][小少低短]|[小少低]于|减[少小]|降[低至到]|缩[小短减]|下[限降]|至少",
+        zh="[最更较越变偏稍][小少低短]|[小少低]于|减[少小]|降[低至到]|缩[小短减]|下[限降]|至少",
         en=_words(r"minim\w+|(?:small|low|short|few)e(?:r|st)|less|decreas\w+|reduc(?:es|ed|ing)|at least"),
         zh_also="[小少低短减降缩省缓避消]|不[足大多高]|[归规]约",
         en_also="reduc|min|least|small|low|drop|short|few|sav|down|degrad",
