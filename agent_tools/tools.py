@@ -40,6 +40,8 @@ TOOLS = (
     Tool("index page", "index:page", "Draft an API page or a module index from the code", "writes"),
     Tool("index check", "index:check", "Report where docs disagree with code", "reads"),
     Tool("run", "kernels:run", "Build an example and run it on the CPU model", "runs"),
+    Tool("profile", "kernels:profile", "Count what a kernel moves, and estimate its time", "runs"),
+    Tool("tune", "kernels:tune", "Rank a matmul example's tiles and swizzles for a shape", "runs"),
     Tool("tile list", "tile:list_components", "List copy specializations and whether tests reach them", "reads"),
     Tool("tile check", "tile:check", "Check on the CPU model where a tile copy puts its data", "runs"),
     Tool("tile write", "tile:write", "Write gtest cases for a tile copy", "runs"),

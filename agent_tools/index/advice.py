@@ -77,7 +77,7 @@ def advise(index: Index, scenario: Scenario, language: str) -> Advice:
     return Advice(title, [], note)
 
 
-def _dtypes(stack: Stack) -> list[str | None]:
+def dtypes_of(stack: Stack) -> list[str | None]:
     if stored := re.findall(r"Cast(Fp8|Int8|Int4)To", stack.blocks[0].type):  # a prologue widens them for Cube
         return [family_named(dtype) for dtype in stored] + [family_named(stack.dtypes.get("A", ""))] * (
             len(stored) == 1
@@ -87,10 +87,16 @@ def _dtypes(stack: Stack) -> list[str | None]:
 
 
 def _from_stacks(index: Index, scenario: Scenario, language: str) -> list[Recommendation]:
+    return [proven(index, *pair, scenario, language) for pair in fitting(index, scenario)[: 1 + _ALTERNATIVES]]
+
+
+def fitting(index: Index, scenario: Scenario) -> list[tuple[Example, Stack]]:
+    """Each example that covers the scenario, with its nearest stack; the nearest first."""
+
     def distance(candidate: tuple[Example, Stack]) -> tuple[int, ...]:
         example, stack = candidate
         extra = traits_of(stack) - scenario.traits
-        dtypes = _dtypes(stack)
+        dtypes = dtypes_of(stack)
         types = " ".join(part.type for part in stack.parts).lower()
         return (
             -sum(word in types for word in scenario.words),
@@ -114,10 +120,10 @@ def _from_stacks(index: Index, scenario: Scenario, language: str) -> list[Recomm
     best: dict[str, tuple[Example, Stack]] = {}
     for example, stack in sorted(candidates, key=distance):  # ties stay in number order: the plainest came first
         best.setdefault(example.folder, (example, stack))
-    return [_proven(index, *pair, scenario, language) for pair in list(best.values())[: 1 + _ALTERNATIVES]]
+    return list(best.values())
 
 
-def _proven(index: Index, example: Example, stack: Stack, scenario: Scenario, language: str) -> Recommendation:
+def proven(index: Index, example: Example, stack: Stack, scenario: Scenario, language: str) -> Recommendation:
     symbols = [
         symbol
         for part in stack.parts
@@ -143,8 +149,8 @@ def _proven(index: Index, example: Example, stack: Stack, scenario: Scenario, la
             found.absent.append(f"{part.name}, which the example uses, is not in this checkout")
     if extra := traits_of(stack) - scenario.traits:
         found.notes.append(f"the nearest example is also {' and '.join(sorted(extra))}")
-    used = _dtypes(stack)[0]
-    if scenario.dtype and scenario.dtype not in _dtypes(stack):
+    used = dtypes_of(stack)[0]
+    if scenario.dtype and scenario.dtype not in dtypes_of(stack):
         found.notes.append(f"proven with {used or 'another dtype'}, not with {scenario.dtype}")
         if used and (times := FAMILY_BITS[scenario.dtype] // FAMILY_BITS[used]) > 1:
             found.notes.append(f"divide the tiles' K by {times} to fit the same buffers")
@@ -174,7 +180,7 @@ def _from_recipe(index: Index, recipe: Recipe, scenario: Scenario) -> Recommenda
         notes.append(f"this stack is meant for {', '.join(recipe.dtypes)}, not {scenario.dtype}")
     needed = {name for role, name in names.items() if role != "tiling"}
     proofs = [stack for stack in index.stacks() if needed <= {part.name for part in stack.parts}]
-    proof = min(proofs, key=lambda stack: scenario.dtype not in _dtypes(stack), default=None)
+    proof = min(proofs, key=lambda stack: scenario.dtype not in dtypes_of(stack), default=None)
     if proof is None:
         notes.append("no example or test in this checkout proves the combination")
     named_pages = [page for page in index.pages() if page.rpartition("/")[2] in recipe.pages]

@@ -1,11 +1,13 @@
 """The `index` commands."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from agent_tools.cpp.architectures import required_arch
 from agent_tools.index import lookup
 from agent_tools.index.library import open_index
 from agent_tools.index.reports import Advice, Drafted, Hits, Shown, SymbolList
+from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.parameters import Marker
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import FindingsReport
 
@@ -71,6 +73,9 @@ def advise(
     dtype: str | None = None,
     arch: str | None = None,
     lang: Literal["zh", "en"] = "zh",
+    # A shape makes this run the checkout's code, and over MCP it is marked as a tool that only reads.
+    shape: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    chip: Annotated[str | None, Marker.SHELL_ONLY] = None,
 ) -> Advice:
     """Recommends kernel, block, scheduler and tiling for a scenario, with the example that proves the combination.
 
@@ -79,6 +84,8 @@ def advise(
         dtype: fp16, bf16, fp32, int8, int4, fp8 or fp4
         arch: 2201 (a2) or 3510 (950)
         lang: of the pages to read
+        shape: MxNxK; ranks the stacks by their estimated time, for which it builds and runs the checkout's examples
+        chip: for that estimate: 910B1 to 910B4, or 950
 
     Example:
         cann-skills index advise grouped quantized --dtype int8 --arch 950
@@ -86,6 +93,12 @@ def advise(
     from agent_tools.index import advice
 
     asked = advice.read_scenario(" ".join(scenario or ()), dtype, required_arch(arch))
+    if shape is not None:
+        from agent_tools.index.speed import advise_for_shape
+
+        return advise_for_shape(open_index(repo), asked, lang, shape, chip)
+    if chip:
+        raise UserError("--chip is for the estimate at a shape; give --shape MxNxK too")
     return advice.advise(open_index(repo), asked, lang)
 
 

@@ -168,10 +168,14 @@ class Recommendation:
     pages: list[str]
     absent: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    estimated_us: float | None = None  # only where a shape was given
+
+    def time(self) -> str:
+        return "" if self.estimated_us is None else f"  about {self.estimated_us:,.1f} us"
 
     def lines(self) -> list[str]:
         if self.stack:
-            lines = [f"proven by {self.stack.path}:{self.stack.line}  [{self.arch}]", *self.stack.lines()]
+            lines = [f"proven by {self.stack.path}:{self.stack.line}  [{self.arch}]{self.time()}", *self.stack.lines()]
         else:
             roles = ("kernel", "block", "policy", "scheduler", "tiling")
             lines = [f"{self.library}  [{self.arch}]"]
@@ -192,7 +196,7 @@ class Advice(Report):
     def text(self) -> str:
         lines = [f"scenario: {self.scenario}"]
         for position, found in enumerate(self.recommendations):
-            brief = f"also: {found.kernel} with {found.policy} in {found.example}  [{found.arch}]"
+            brief = f"also: {found.kernel} with {found.policy} in {found.example}  [{found.arch}]{found.time()}"
             lines += [brief] if position and found.example else found.lines()
         return "\n".join([*lines, self.note]).strip()
 

@@ -1,22 +1,22 @@
-"""Runs examples on the CPU model."""
+"""Runs, profiles and tunes examples on the CPU model."""
 
-import shlex
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from agent_tools.cpp.architectures import Arch
-from agent_tools.cpu_model.compiler import find_compiler
 from agent_tools.cpu_model.findings import Finding, distinct
 from agent_tools.cpu_model.process import Limits
-from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
+from agent_tools.cpu_model.runner import ExampleResult, run_example
 from agent_tools.cpu_model.shapes import ShapeName, cube_cores
-from agent_tools.cpu_model.vendor.headers import find_headers
 from agent_tools.kernels.code_scanning import as_sarif
-from agent_tools.project.checkout import Checkout
+from agent_tools.kernels.options import checked_options, example_and_chip
+from agent_tools.kernels.profiles import Pictures, Profiles, profile_all
+from agent_tools.kernels.tuning.tuner import Tuned, tune_example
 from agent_tools.project.examples import choose_examples
-from agent_tools.project.layouts import ASC_DEVKIT
+from agent_tools.timing.profiling import for_chip
 from agent_tools.workspace import progress
+from agent_tools.workspace.cache import scratch_folder
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.parameters import Marker, Short
@@ -26,6 +26,7 @@ from agent_tools.workspace.text import counted
 from agent_tools.workspace.tree import Tree
 
 _KEPT_OUTPUT = 1500
+_MOST_CANDIDATES = 1000
 _SHOWN_FINDINGS = 8
 
 
@@ -85,8 +86,8 @@ def run(
 ) -> Ran:
     """Build an example and check its numbers and races on the CPU model of Ascend C. This runs the checkout's code.
 
-    It needs no NPU and no CANN toolkit, and leaves the checkout alone. The model cannot see timing, or what
-    the device compiler would reject.
+    It needs no NPU and no CANN toolkit, and leaves the checkout alone. It cannot see what the device compiler
+    would reject.
 
     Args:
         example: its number, name, folder, CMake target or source file
@@ -111,24 +112,11 @@ def run(
         raise UserError("name one example, or pass --all")
     if all and (arguments or data_args):
         raise UserError("examples take different arguments; name one example to give it some")
-    if not (0 < timeout <= 1e6 and 0 < memory <= 1 << 24):
-        raise UserError("--timeout takes up to 1000000 seconds and --memory up to 16777216 MiB, and both more than 0")
-    try:
-        script_arguments = shlex.split(data_args) if data_args else None
-    except ValueError as error:
-        raise UserError(f"--data-args cannot be split into words ({error}); check its quotes") from error
-
     tree = Tree(repo.root)
     examples = choose_examples(repo, example, arch, define)
     most = min((cube_cores(chosen.arch) for chosen in examples), default=cores or 0)
-    if cores is not None and not 1 <= cores <= most:
-        raise UserError(f"--cores takes 1 to {most}, the number of cube cores that the chip has")
-    find_compiler()
-    devkit = Checkout(tree).library(ASC_DEVKIT)
-    found = find_headers(headers, repo.root / devkit.root if devkit else None)
-    options = Options(
-        arguments or None, script_arguments, shape, Limits(timeout, memory), cores, found, all, order, debug
-    )
+    options = checked_options(tree, arguments, data_args, Limits(timeout, memory), cores, most, headers)
+    options = replace(options, shape=shape, all_scenarios=all, order=order, debug=debug)
     with thread_pool() as pool:
         jobs = [pool.submit(run_example, tree, chosen, options) for chosen in examples]
         for done, job in enumerate(as_completed(jobs), 1):
@@ -137,3 +125,86 @@ def run(
     for one in (one for result in results for one in result.runs):
         one.output = "" if one.verdict == "pass" else one.output[:_KEPT_OUTPUT]
     return Sarif(results) if format == "sarif" else Ran(results)
+
+
+def profile(
+    repo: Repo,
+    example: str,
+    *,
+    arguments: Annotated[list[str] | None, Marker.AFTER_DASHES] = None,
+    chip: str | None = None,
+    define: Annotated[list[str] | None, Short("-D")] = None,
+    arch: Annotated[Arch | None, Marker.SHELL_ONLY] = None,
+    cores: Annotated[int | None, Marker.SHELL_ONLY] = None,
+    trace: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    html: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    headers: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    data_args: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    timeout: Annotated[float, Marker.SHELL_ONLY] = Limits.seconds,
+    memory: Annotated[int, Marker.SHELL_ONLY] = Limits.megabytes,
+) -> Profiles:
+    """Count a kernel's buffer use and traffic; estimate its time and bottleneck. Runs the checkout's code.
+
+    The counts are exact. The time is an estimate, and is given with its measured error. A kernel that fails `run`
+    gets its fault and no time.
+
+    Args:
+        example: as for run
+        arguments: the example's own
+        chip: 910B1 to 910B4, or 950
+        define: NAME=VALUE
+        arch: default: the chip's, or the one that the example is meant for
+        cores: cube cores to use; default: all that the chip has
+        trace: write a timeline for Perfetto to this .json file
+        html: write a page with the timeline, the buffers and the hot lines to this file
+        headers: an asc-devkit checkout
+        data_args: for its data script; default: matched to the arguments
+        timeout: seconds for each run
+        memory: MiB for each run
+
+    Example:
+        cann-skills profile 00_basic_matmul --chip 910B3 --html profile.html -- 4096 4096 4096
+    """
+    pictures = Pictures(trace, html)
+    tree = Tree(repo.root)
+    chosen, on = example_and_chip(repo, example, arch, define, chip)
+    options = checked_options(tree, arguments, data_args, Limits(timeout, memory), cores, on.cube_cores, headers)
+    return profile_all(tree, chosen, for_chip(options, on), on, pictures)
+
+
+def tune(
+    repo: Repo,
+    example: str,
+    *,
+    arguments: Annotated[list[str] | None, Marker.AFTER_DASHES] = None,
+    chip: str | None = None,
+    define: Annotated[list[str] | None, Short("-D"), Marker.SHELL_ONLY] = None,
+    cores: Annotated[int | None, Marker.SHELL_ONLY] = None,
+    candidates: Annotated[int, Marker.SHELL_ONLY] = 50,
+    timeout: Annotated[float, Marker.SHELL_ONLY] = Limits.seconds,
+    memory: Annotated[int, Marker.SHELL_ONLY] = Limits.megabytes,
+) -> Tuned:
+    """Rank a matmul example's tiles and swizzles by estimated time, with a diff. Runs the checkout's code.
+
+    It checks the best one with `run`, and leaves the checkout alone.
+
+    Args:
+        example: as for run
+        arguments: its own, such as M N K
+        chip: as for profile
+        define: NAME=VALUE, for CMake
+        cores: cube cores to use; default: all that the chip has
+        candidates: how many to try
+        timeout: seconds for each run
+        memory: MiB for each run
+
+    Example:
+        cann-skills tune 06_optimized_matmul --chip 910B3 -- 1024 576 6144
+    """
+    if not 2 <= candidates <= _MOST_CANDIDATES:
+        raise UserError(f"--candidates takes 2 to {_MOST_CANDIDATES}")
+    tree = Tree(repo.root)
+    chosen, on = example_and_chip(repo, example, None, define, chip)
+    options = checked_options(tree, arguments, None, Limits(timeout, memory), cores, on.cube_cores, None)
+    with scratch_folder() as folder:
+        return tune_example(tree, chosen, for_chip(options, on), on, folder, candidates)

@@ -1,0 +1,1 @@
+"""`tune`: tries tile shapes and swizzles on a matmul example."""

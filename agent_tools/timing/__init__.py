@@ -1,0 +1,1 @@
+"""How fast a kernel is: a recording of its instructions, counts from that, and an estimate of the time."""
