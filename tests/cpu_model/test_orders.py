@@ -59,10 +59,10 @@ def ordering(first, second, pipe, other, number):
 
 def repaired(steps, arch):
     for number in range(200):
-        errors = [finding for finding in run(with_all_results(steps), arch).findings if finding.severity == "error"]
-        if not errors:
+        races = [found for found in run(with_all_results(steps), arch).findings if found.rule != "vector-barrier"]
+        if not races:
             return steps
-        first, second = sorted(errors[0].accesses, key=lambda access: access.line)
+        first, second = sorted(races[0].accesses, key=lambda access: access.line)
         cores = steps[first.line - 1][0], steps[second.line - 1][0]
         added = ordering(*cores, PIPES[first.pipe], PIPES[second.pipe], number % 11)
         steps = [*steps[: second.line - 1], *added, *steps[second.line - 1 :]]
