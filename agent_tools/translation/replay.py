@@ -125,10 +125,6 @@ class Replay:
     def _earlier_sources(self) -> Iterator[list[Block]]:
         ids = [*(version.source_id for version in self.trail.versions), *self._bookkeeper.side_sources]
         yield from filter(None, map(self._blocks, dict.fromkeys(ids)))
-        # The record has only some blocks of the source as it was between two commits.
-        origins = [each.origin for each in self.trail.record.written]
-        if not {block.key for block in self.source}.issuperset(block.key for block in origins):
-            yield origins
 
     def stale_block(self, slot: Slot) -> StaleBlock:
         source, origin, target = slot.source, slot.origin, slot.target

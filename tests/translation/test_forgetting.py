@@ -136,6 +136,12 @@ def test_a_polish_of_a_block_whose_source_was_deleted(repo):
     assert repo.run("docs", "status").status == 1
 
 
+def test_an_unrelated_note_in_the_place_of_a_new_paragraph(repo):
+    repo.commit({ZH: zh(OLD, "运行前请设置环境变量。")})
+    repo.commit({EN: en(OLD_EN, "Thanks to all who helped.")})
+    assert asked(repo) == ["运行前请设置环境变量。"]
+
+
 def test_a_revert_of_the_commit_that_followed_a_deletion(repo):
     repo.commit({ZH: zh()})
     repo.commit({EN: en()})

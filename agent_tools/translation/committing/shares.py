@@ -47,7 +47,7 @@ def _our_blocks(replay: Replay, planned: list[Slot], working: list[Slot]) -> dic
     return {
         slot.source.line: slot
         for slot in working
-        if slot.source and slot.target and (slot.mismatch or not slot.is_owed)
+        if slot.source and slot.target and (not slot.is_owed or (slot.mismatch and slot.target.key in written))
         if slot.target.key in written or slot.source.line in due or slot.source.line in remarked
     }
 

@@ -11,12 +11,12 @@ from agent_tools.translation.provenance.edit_classifier import (
     is_reworded,
     is_untranslated,
     origin_after_edit,
-    shares_no_literal,
+    shares_nothing,
 )
 from agent_tools.translation.provenance.ledger import Entry, Ledger, blank, interleave
 from agent_tools.translation.provenance.lineage import Lineage, Revision
 from agent_tools.translation.provenance.polish import is_polish
-from agent_tools.translation.provenance.sequences import gaps, in_order
+from agent_tools.translation.provenance.sequences import gaps
 from agent_tools.translation.provenance.strays import pair_strays, suspects
 
 # What it adds to a pair's score that both blocks descend from blocks that were a pair. Less than one more pair would.
@@ -38,6 +38,7 @@ def advance(ledger: Ledger, revision: Revision) -> Ledger:
     step.keep_edited_leftovers()
     step.pair_strays()
     step.replace_outdated()
+    step.keep_blocks_without_source()
     step.accept_checked()
     return step.ledger()
 
@@ -95,15 +96,13 @@ class _Step:
     def keep_edited_leftovers(self) -> None:
         for j in sorted(self.fresh - self.origins.keys()):
             (origin, before), i = self.lineage.parents(j), self.lineage.heir.get(j)
-            if not origin or not before:
-                self._keep_older_origin(j)
-            elif i is None:
-                self._keep_without_source(j, origin, before)
-            elif i not in self.pairs and likeness(before.key, self.target[j].key) >= ALIKE_IN_PLACE:
-                self._link_fresh(i, j)
+            is_free = origin and i is not None and i not in self.pairs
+            if is_free and before and likeness(before.key, self.target[j].key) >= ALIKE_IN_PLACE:
+                self._link_fresh(self.lineage.heir[j], j)
         for j, i in self.lineage.heir.items():
-            if j in self.lineage.ancestor and i not in self.pairs:
-                self.untranslated.setdefault(i, Entry(self.source[i], None))
+            origin = self.lineage.parents(j)[0]
+            if origin and i not in self.pairs and (entry := self.lineage.dropped(origin, i)):
+                self.untranslated.setdefault(i, entry)
 
     def pair_strays(self) -> None:
         """Looks further afield for the sources of the blocks that have none, among the deleted ones too."""
@@ -133,15 +132,22 @@ class _Step:
             if score(i, j) > score(i, self.pairs[i]) + REPLACING_MARGIN:
                 self._link(i, j, self.source[i])
 
+    def keep_blocks_without_source(self) -> None:
+        """The plan has to see that new text renders a source block which is gone."""
+        for j in sorted(self.fresh - self.origins.keys()):
+            origin, before = self.lineage.parents(j)
+            if not origin or not before:
+                self._keep_older_origin(j)
+            elif j not in self.lineage.heir:
+                self._keep_without_source(j, origin, before)
+
     def accept_checked(self) -> None:
         for i, j in self.pairs.items() if self.revision.checked else ():
             if self.origins[j].body != self.source[i].body and self._is_checked(i, j):
                 self.origins[j] = self.source[i]
 
     def ledger(self) -> Ledger:
-        own_places = self.lineage.moved | {j for j, entry in self.lineage.ancestor.items() if entry.own_place}
-        if len(in_order(sorted(self.pairs.items()))) == len(self.pairs):
-            own_places = set()
+        own_places = self.lineage.own_places(self.pairs)
         doubts = {} if self.revision.committed else {j: self._doubt(i, j) for i, j in self.pairs.items()}
         doubts |= dict.fromkeys(self.suspects & self.origins.keys(), _SUSPECT)
         entries = [
@@ -255,7 +261,7 @@ class _Step:
             if self.lineage.heir.get(j) == i:
                 return score + ANCESTRY_BONUS
             is_alone = len(left) == len(right) == 1
-            return _NEVER if is_alone and shares_no_literal(self.source[i], [self.target[j]]) else score
+            return _NEVER if is_alone and shares_nothing(self.source[i], [self.target[j]], self.language) else score
 
         return align([self.source[i] for i in left], [self.target[j] for j in right], self.language, prior)
 
@@ -265,7 +271,9 @@ class _Step:
         is_partial = written.total() < len(left)
         texts = [self.target[j] for j in right]
         for i in left:
-            if (written[self.source[i].kind] or not is_partial) and not shares_no_literal(self.source[i], texts):
+            if (written[self.source[i].kind] or not is_partial) and not shares_nothing(
+                self.source[i], texts, self.language
+            ):
                 self.untranslated[i] = Entry(self.source[i], None, doubt=_PARTLY_TRANSLATED * is_partial)
 
     def _origin_of_old_block(self, i: int, j: int) -> Block:

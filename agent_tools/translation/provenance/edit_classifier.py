@@ -3,8 +3,12 @@
 import re
 from collections import Counter
 
+from agent_tools.glossary.glosses import english_stems, overlap
 from agent_tools.markdown.blocks import Block, cells
 from agent_tools.translation.tokens import Language, of_kind, prose, tokenize, wording, words_in
+
+# A true translation nearly always has a gloss of one of this many words.
+FEWEST_TELLING_WORDS = 3
 
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
 _HTML_COMMENT = re.compile(r"(?<=\S)\s*<!--.*?-->", re.DOTALL)
@@ -59,10 +63,18 @@ def is_untranslated(source: Block, target: Block, language: Language) -> bool:
     )
 
 
-def shares_no_literal(source: Block, targets: list[Block]) -> bool:
-    """Whether the source has code and numbers, and these blocks have none of them."""
+def shares_nothing(source: Block, targets: list[Block], language: Language) -> bool:
+    """Whether these blocks have none of the source's code and numbers, or none of its words."""
+    text = "\n".join(block.body for block in targets)
     literals = [token.text.strip("`") for token in of_kind(source.body, "zh", "code", "number")]
-    return len(literals) > 1 and not any(literal in block.body for literal in literals for block in targets)
+    if any(literal in text for literal in literals):
+        return False
+    if len(literals) > 1:
+        return True
+    chinese, english = (source.body, text) if language == "zh" else (text, source.body)
+    shared = overlap(chinese, english)
+    has_common_name = not english_stems(chinese).isdisjoint(english_stems(english))
+    return shared.chinese >= FEWEST_TELLING_WORDS and not shared.share and not has_common_name
 
 
 def contradiction(origin: Block | None, source: Block, before: Block | None, after: Block, language: Language) -> str:

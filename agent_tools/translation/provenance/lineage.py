@@ -1,5 +1,6 @@
 """What each block of a pair's new version descends from. Indices named i are the source's, and j the target's."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -59,6 +60,24 @@ class Lineage:
     def source_keys(self) -> set[str]:
         return {block.key for block in self.source}
 
+    def dropped(self, origin: Block, i: int) -> Entry | None:
+        """The entry of a source block that has lost its translation. With none, it counts as new."""
+        # To drop a translation brings nothing up to date; and before a commit, a sync may have dropped it.
+        is_meant = origin.key == self.source[i].key and self.revision.committed
+        return None if self.revision.is_revert else Entry(self.source[i], None, doubt="" if is_meant else _DROPPED)
+
+    def own_places(self, pairs: dict[int, int]) -> set[int]:
+        """The target blocks that stand out of the source's order because the translators put them there."""
+        if len(in_order(sorted(pairs.items()))) == len(pairs):
+            return set()
+        own = self.moved | {j for j, entry in self.ancestor.items() if entry.own_place}
+        others = [(i, j) for i, j in sorted(pairs.items()) if j not in own]
+        new = {(i, j) for i, j in others if self.heir.get(j) != i}
+        fixed = in_order([pair for pair in others if pair not in new])
+        lefts, rights = [i for i, _ in fixed], [j for _, j in fixed]
+        fitting = in_order([(i, j) for i, j in sorted(new) if bisect(lefts, i) == bisect(rights, j)])
+        return own | {j for _, j in new.difference(fitting)}
+
     def was_repeated(self, j: int, origin: Block) -> bool:
         """If so, the source lost nothing: the translators wrote a block a second time."""
         key = self.target[j].key
@@ -99,10 +118,8 @@ class Lineage:
                 self.heir[holder] = i
             elif not holder.target:
                 self.untranslated[i] = holder
-            elif not self.revision.is_revert:
-                # To drop a translation brings nothing up to date; and before a commit, a sync may have dropped it.
-                is_meant = origin.key == self.source[i].key and self.revision.committed
-                self.untranslated[i] = Entry(self.source[i], None, doubt="" if is_meant else _DROPPED)
+            elif entry := self.dropped(origin, i):
+                self.untranslated[i] = entry
 
     def _line_up(self, survivors: dict[int, int]) -> list[tuple[Block, int | Entry]]:
         """Each origin with the target block that has it, or with its old entry where no block does."""
