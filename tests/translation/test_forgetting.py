@@ -60,7 +60,7 @@ def test_a_text_that_a_sync_once_wrote_is_the_translators_own_when_they_write_it
         repo.write({ZH: zh(*blocks)})
         sync(repo)
         repo.commit()
-    repo.commit({EN: en(OLD_EN, code)})
+    repo.commit({EN: en(OLD_EN, code, last="Patches welcome.")})
     assert sync(repo)["edited"] == []
 
 
