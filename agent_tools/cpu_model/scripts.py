@@ -30,9 +30,10 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 
 # Forks for each line of input, and answers with the child's id and then its status.
 _PARENT = """
-import contextlib, json, os, sys
+import atexit, contextlib, gc, json, os, sys
 for module in sys.argv[1:]:
     with contextlib.suppress(Exception): __import__(module)
+gc.freeze()
 for line in sys.stdin:
     child = os.fork()
     if not child: break
@@ -45,6 +46,11 @@ sys.argv, folder, environment, streams = json.loads(line)
 os.chdir(folder)
 os.environ.update(environment)
 for number, path in enumerate(streams): os.dup2(os.open(path, os.O_RDWR), number)
+"""
+# Taking torch apart at the end costs more than a small script. The collection closes the script's files.
+_QUICK_EXIT = """
+__import__("threading")._shutdown(), atexit._run_exitfuncs(), gc.collect(), sys.stdout.flush(), sys.stderr.flush()
+os._exit(0)
 """
 _SLOW_MODULES = ("numpy", "torch")
 
@@ -78,7 +84,7 @@ class Scripts:
                 sys.executable,
                 "-B",
                 "-c",
-                _PARENT + self._prelude + SEEDED,
+                _PARENT + self._prelude + SEEDED + _QUICK_EXIT,
                 *(name for name in _SLOW_MODULES if name.encode() in source),
             ],
             bufsize=0,
