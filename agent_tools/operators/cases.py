@@ -9,6 +9,7 @@ from agent_tools.cpu_model.shapes import shapes_for
 from agent_tools.operators.spec import PLACEHOLDER, Spec
 
 _SCALAR_VALUES = (0.75, -0.5, 1.25, 0.25)
+_FEW_TILES = ("ragged", "aligned")
 _AXES = {"batch": "count", "m": "m", "n": "n", "k": "k"}
 
 
@@ -20,7 +21,7 @@ def default_cases(spec: Spec, arch: Arch, *, guards_shape: bool) -> dict[str, di
     has_groups = any(tensor.ends_of for tensor in spec.inputs)
     cases: dict[str, dict[str, float]] = {}
     for shape in shapes_for({"m", "count"} if has_groups else {"m"}):
-        if shape.tiles_on_a_core > 1 and _limits_tiles(spec):
+        if shape.name not in _FEW_TILES and _limits_tiles(spec):
             continue
         for_vectors = "m == 1" in spec.requires
         sizes = (shape.shallow() if guards_shape else shape).on_whole_chip(arch).sizes
