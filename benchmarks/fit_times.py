@@ -50,7 +50,7 @@ GUESSES = {
     "vector_start": (10, 0.5),
     "mmad_start": (10, 0.5),
 }
-_AT_MOST_ONE = ("hbm_share", "l2_usable")
+_AT_MOST_ONE = ("l2_usable",)
 _SPREAD = np.array([spread for _, spread in GUESSES.values()])
 _USUAL_ERROR, _STEP, _ROUNDS, _ROUNDS_FOR_A_FOLD = 0.08, 0.3, 3, 2
 # While fitting, a longer recording is played only this far, and its time is scaled.

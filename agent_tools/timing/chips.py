@@ -26,12 +26,12 @@ class Figures:
     transfer_start: float  # of a pipe, for each instruction that reaches GM
     l2_latency: float
     hbm_latency: float  # more, where data is not in L2
-    cube_request: float  # of a cube core's pipe, for each request to read from L2
+    cube_request: float  # of a cube core's pipe, for each 512 bytes that it asks to read
     vector_request: float  # the same for a vector core
     miss_request: float  # more, where the data is not in L2
     shared_line: float  # more, for each other core that reads the same line just then
     write_request: float
-    hbm_share: float  # of HBM's peak rate that reads reach
+    hbm_share: float  # of HBM's published rate
     write_back: float  # how much longer HBM takes for a byte that is written
     l2_share: float  # of L2's published rate
     l2_usable: float  # of its size

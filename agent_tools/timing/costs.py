@@ -14,7 +14,7 @@ class Cost(NamedTuple):
     issue: float  # of the scalar unit
     busy: float = 0  # of its pipe
     latency: float = 0  # from then until its result is there
-    request: float = 0  # of its pipe, for each request to L2
+    request: float = 0  # of its pipe, for each 512 bytes that it asks of L2
     port: int = 0
     unknown: str = ""  # why part of this is a guess
 

@@ -27,13 +27,13 @@ public:
         now_ = start, tally_ = {}, ends_[++serial_ % RECENT] = 1e300;
         for (const Run& run : form.runs)
             for (int64_t i = 0; i < run.count; ++i) move(form, address + run.offset + i * run.step, run.bytes);
-        if (form.way == READS) requests += tally_.requests, hits += tally_.requests - tally_.slow;
+        if (form.way == READS) requests += tally_.requested, hits += tally_.requested - tally_.slow;
         hbm_read += tally_.fetched, hbm_written += tally_.written_back;
 
-        double own = plan_.transfer_start + tally_.requests * form.request + tally_.slow * plan_.miss;
-        own += tally_.shared * plan_.shared_line;
+        double lines = tally_.requested * form.request + tally_.slow * plan_.miss + tally_.shared * plan_.shared_line;
+        double own = plan_.transfer_start + lines / LINE;
         double end = start + std::max(form.busy, own);
-        end = std::max(end, serve(l2_free_, tally_.l2_bytes / plan_.l2_rate));
+        end = std::max(end, serve(l2_free_, tally_.requested / plan_.l2_rate));
         end =
             std::max(end, serve(hbm_free_, (tally_.fetched + tally_.written_back * plan_.write_back) / plan_.hbm_rate));
         ends_[serial_ % RECENT] = end;
@@ -54,11 +54,8 @@ private:
     struct Age {
         int64_t lines, dirty;
     };
-    struct Split {
-        int requests, bytes;
-    };
     struct Tally {
-        int64_t requests, slow, shared, l2_bytes, fetched, written_back;
+        int64_t requested, slow, shared, fetched, written_back;
     };
 
     const Plan& plan_;
@@ -67,23 +64,18 @@ private:
     uint32_t oldest_ = 1, serial_ = RECENT;
     int64_t held_ = 0, capacity_;
     std::vector<double> ends_;
-    Split split_[BLOCKS][BLOCKS + 1];
+    int split_[BLOCKS][BLOCKS + 1];
     double now_, l2_free_ = 0, hbm_free_ = 0;
     Tally tally_;
 
-    // Whole aligned units of a line take one request together. What is left on either side takes one for each
-    // aligned power of two in it, and every request takes L2 as long as a whole unit.
-    Split split(int first, int end) const
+    // The bytes that the blocks [first, end) of a line count as. What is not a whole aligned unit takes one request
+    // for each aligned power of two in it, and each of those takes as long as a unit.
+    int split(int first, int end) const
     {
-        int unit = plan_.aligned_bytes / BLOCK;
-        Split result = {};
-        for (int size; first < end; first += size) {
-            size = first % unit ? first & -first : unit;
-            while (size > end - first) size /= 2;
-            if (size == unit) size = (end - first) / unit * unit;
-            ++result.requests, result.bytes += std::max(size, unit) * BLOCK;
-        }
-        return result;
+        int unit = plan_.aligned_bytes / BLOCK, requests = 0;
+        for (int size; first < end; first += size, ++requests)
+            for (size = first % unit ? first & -first : unit; size > end - first;) size /= 2;
+        return requests * plan_.aligned_bytes;
     }
 
     double serve(double& free, double cycles) const { return cycles ? free = std::max(free, now_) + cycles : now_; }
@@ -95,13 +87,13 @@ private:
             if (number >= lines_.size()) return;
             next = std::min<int64_t>(start + LINE, end);
             int from = (first - start) / BLOCK, to = (next - start + BLOCK - 1) / BLOCK;
-            Split part = split_[from][to];
-            tally_.requests += part.requests, tally_.l2_bytes += part.bytes;
+            int part = split_[from][to];
+            tally_.requested += part;
             Line& line = lines_[number];
             bool held = line.age >= oldest_, writes = form.way == WRITES;
             // Cores that read the same lines at the same time all wait for HBM, and for each other.
-            if (!writes && (!held || is_under_way(line.fetched_by))) tally_.slow += part.requests;
-            if (!writes) tally_.shared += other_readers(line);
+            if (!writes && (!held || is_under_way(line.fetched_by))) tally_.slow += part;
+            if (!writes) tally_.shared += other_readers(line) * plan_.aligned_bytes;
             if (form.skips_l2 && !held) {
                 (writes ? tally_.written_back : tally_.fetched) += (to - from) * BLOCK;
                 continue;

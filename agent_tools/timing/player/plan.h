@@ -45,7 +45,7 @@ struct Form {
     double issue, busy, latency; // of the scalar unit; of the pipe; from then until the result is there
     int channel, mode;           // the mode of a cross-core flag, or the unit flag
     int way, skips_l2;
-    double request; // of the pipe, for each request to L2
+    double request; // of the pipe, for each line of L2
     int line;       // the same for all forms of one source line
     uint64_t guarded[4];
     std::vector<Run> runs;
