@@ -1,11 +1,15 @@
 """Makes the certain fixes in memory, in rounds, until none is left."""
 
+import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from urllib.parse import unquote
 
 from agent_tools.checks.checker import Checker
 from agent_tools.checks.facts import Link
 from agent_tools.checks.history import History
 from agent_tools.checks.mending import Mender, new_anchor
+from agent_tools.checks.pages import PAGE_SUFFIXES
 from agent_tools.checks.rules import Problem, Replacement
 from agent_tools.glossary.prose import Ranges
 from agent_tools.markdown.guard import outline
@@ -14,6 +18,7 @@ from agent_tools.workspace.changes import Edit, splice
 Problems = dict[str, list[Problem]]
 # One fix can uncover another: a link to a renamed file may also name a renamed heading.
 _MOST_ROUNDS = 5
+_ANCHOR = re.compile(r"#(?<=[^\s#]#)([\w%-]+)")
 
 
 def fix_all(checker: Checker, find: Callable[[Checker], Problems]) -> tuple[Checker, Problems, int]:
@@ -86,6 +91,8 @@ class _Round:
         old, new = self.tree.anchors(page), self.tree.anchors_of(self.tree.facts_of(data, page))
         if old.titles == new.titles:
             return []
+        if not self._unread_anchors.isdisjoint({*old.spelt()} - {*new.spelt()}):
+            return None
         edits = []
         for source, link in self._links_to(page):
             anchor = link[4]
@@ -99,6 +106,19 @@ class _Round:
                 return None
             edits.append((source, edit))
         return edits
+
+    @cached_property
+    def _unread_anchors(self) -> set[str]:
+        """Those in links that we cannot edit: in shortcodes, in admonitions, and in files that are no pages."""
+        pages = [f":(exclude)*{suffix}" for suffix in PAGE_SUFFIXES]
+        search = ("grep", "-I", "-h", "--untracked", "-E", r"\.(md|html)#")
+        texts = [self.tree.repo.git(*search, only=("*", *pages), may_fail=True)]
+        self.tree.prepare(self.tree.pages)
+        for page in self.tree.pages:
+            spans = {link[:2] for link in self.tree.facts(page).links}
+            rest = splice(self.tree.read(page), (Edit(*span, b"") for span in spans))
+            texts.append(rest.decode(errors="replace"))
+        return {unquote(anchor).lower() for text in texts for anchor in _ANCHOR.findall(text)}
 
     def _links_to(self, page: str) -> list[tuple[str, Link]]:
         """From every page, whether or not the user named it."""

@@ -14,6 +14,7 @@ from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.twins import find_twins, is_chinese, is_named_english
 
 _NAMES_CHINESE = re.compile(r"中文|简体|🇨🇳|\b(?:chinese|zh|cn|zh_cn)\b", re.IGNORECASE)
+_SPEAKS_OF_TRANSLATION = re.compile(r"🌐|\b(?:original|languages?|translat\w+|source (?:page|text|doc\w*))\b", re.I)
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
 
 
@@ -81,13 +82,16 @@ class LanguageRule:
 def _may_be_meant(data: bytes, line: range, link: Link) -> bool:
     """A badge, text that is Chinese or the file's name, or a sentence that speaks of the language."""
     start, end, _, path, _, text = link
-    before, after = (
-        data[first:last].decode(errors="ignore")
-        for first, last in ((max(line.start, start - 300), start), (end, min(line.stop, end + 300)))
-    )
-    sentence = f"{_LINK.split(before)[-1]} {_LINK.split(after)[0]}"
-    return (
-        not text.strip()
-        or posixpath.basename(path) in text
-        or any((CHINESE.search(text), _NAMES_CHINESE.search(f"{text} {sentence}")))
-    )
+    if not text.strip() or posixpath.basename(path) in text or CHINESE.search(text):
+        return True
+    spans = [(start, end)]
+    if data[line.start : start].rstrip(b" \t<").endswith(b"]:"):
+        spans += [use.span() for use in re.finditer(re.escape(f"[{text}]".encode()), data)]
+    sentences = " ".join([text, *(_sentence_around(data, *span) for span in spans)])
+    return bool(_NAMES_CHINESE.search(sentences) or _SPEAKS_OF_TRANSLATION.search(sentences))
+
+
+def _sentence_around(data: bytes, start: int, end: int) -> str:
+    before = data[max(0, start - 300) : start].decode(errors="ignore").rpartition("\n")[2]
+    after = data[end : end + 300].decode(errors="ignore").partition("\n")[0]
+    return f"{_LINK.split(before)[-1]} {_LINK.split(after)[0]}"

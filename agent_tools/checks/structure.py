@@ -9,7 +9,15 @@ from agent_tools.checks.facts import Heading
 from agent_tools.checks.rules import Problem, Replacement
 
 _NUMBER = re.compile(rb"[\s>]*(\d{1,9})[.)]")
-_STEP_REFERENCE = re.compile(r"(?:步骤|[Ss]teps?|[Ii]tems?)\s*\[?(\d+)|第\s*(\d+)\s*[步条点项]")
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_IN_WORDS = {word: number for words in (_ORDINALS, "一二三四五六七八九十") for number, word in enumerate(words, 1)}
+_CITED = rf"(\d{{1,9}}|{'|'.join(_IN_WORDS)})"
+_STEP_REFERENCE = re.compile(
+    rf"(?:步骤|[Ss]teps?|[Ii]tems?)\s*\[?{_CITED}|第\s*{_CITED}\s*[步条点项]|{_CITED} (?:step|item)"
+)
+_ANNOUNCES_VALUES = re.compile(
+    r"返回值|取值|枚举|[误态回]码|级别|\b(?:codes?|values?|levels?|returns?|status)\b", re.IGNORECASE
+)
 # A longer leap is more likely a year or a code than a slip.
 _LARGEST_SLIP = 3
 
@@ -56,7 +64,10 @@ def _is_slip(previous: Item, item: Item) -> bool:
 def _renumbering(data: bytes, items: list[Item]) -> tuple[Replacement, ...]:
     changed = [(item, number) for number, item in enumerate(items, items[0].number) if item.number != number]
     nearby = data[max(0, items[0].start - 5000) : items[-1].end + 5000].decode(errors="ignore")
-    cited = {int(number[:9]) for groups in _STEP_REFERENCE.findall(nearby) for number in groups if number}
-    if any(item.number in cited for item, _ in changed):
+    named = (word for groups in _STEP_REFERENCE.findall(nearby) for word in groups if word)
+    cited = {_IN_WORDS.get(word) or int(word) for word in named}
+    introduction = data[max(0, items[0].start - 300) : items[0].start].decode(errors="ignore").strip().rpartition("\n")
+    are_values = items[0].number == 0 or _ANNOUNCES_VALUES.search(introduction[2])
+    if are_values or any(item.number in cited for item, _ in changed):
         return ()
     return tuple((item.start, item.end, str(number)) for item, number in changed)

@@ -22,7 +22,16 @@ _GIVES_VALUE = re.compile(
         (?:为|是|如下|包括|有|支持)?[\s:：(（*]*(?:[\w-]+\s*(?:[、,/]|或者?|和|\ or\ |\ and\ )\s*)*+\Z""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
-_IS_VALUE = re.compile(rf"\**\s*(?:[→⇒=]|(?:这个|等)?(?:{_KINDS}|类(?!型|似|别)|{_ENGLISH_KINDS}))", re.IGNORECASE)
+# An option before it, or the start of what a program printed.
+_QUOTES_PROGRAM = re.compile(
+    r"(?<![A-Za-z0-9-])--?[a-z][\w-]* \Z|\[(?:error|warn\w*|info)\]"
+    r"|(?:报错|错误信息|回显|日志|打印|提示信息|\b(?:errors?|messages?|prints?|logs?|output))[^。.:：]{0,10}[:：][^。]*\Z",
+    re.IGNORECASE,
+)
+_IS_VALUE = re.compile(
+    rf"\**\s*(?:[→⇒=]|[(（](?:%|[mun]?s)[)）]|列(?!表)|columns?\b|(?:这个|等)?(?:{_KINDS}|类(?!型|似|别)|{_ENGLISH_KINDS}))",
+    re.IGNORECASE,
+)
 _JOINER = r"\s*(?:[、,，/]|或者?| or )\s*"
 _NEIGHBOUR_BEFORE = re.compile(rf"(`[^`]+`|{_IDENTIFIER}){_JOINER}(?:[A-Za-z]+{_JOINER})*\Z")
 _NEIGHBOUR_AFTER = re.compile(rf"(?:{_JOINER}[A-Za-z]+(?![A-Za-z0-9_]))*?{_JOINER}(`[^`]+`|{_IDENTIFIER})")
@@ -50,7 +59,7 @@ class Literals:
             return True
         if not form.isascii() or form.islower() or is_misspelt_code:
             return False
-        if _GIVES_VALUE.search(before) or _IS_VALUE.match(after):
+        if _GIVES_VALUE.search(before) or _QUOTES_PROGRAM.search(before) or _IS_VALUE.match(after):
             return True
         neighbours = (_NEIGHBOUR_BEFORE.search(before), _NEIGHBOUR_AFTER.match(after))
         if any(found and self._is_code(found[1]) for found in neighbours):

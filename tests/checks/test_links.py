@@ -146,6 +146,8 @@ TWINS = {
         ("[Other language](../zh/page.md)", None),
         ("[Original](../zh/guide.md) | [Translation](guide.md)", None),
         ("Read the [Guide](../zh/guide.md) (in Chinese).", None),
+        ("The [original](../zh/guide.md) prevails.", None),
+        ("Chinese docs: [Guide][g]\n\n[g]: ../zh/guide.md", None),
         ("[指南](../zh/guide.md)", None),
         ("Edit [zh/guide.md](../zh/guide.md) first.", None),
     ],

@@ -47,3 +47,17 @@ def test_numbers_that_skip_or_repeat_are_fixed(docs, wrong, right):
 def test_renumbering_that_could_change_the_meaning_is_left_to_a_person(docs, text):
     assert docs.fixed(text) == text
     assert [found["rule"] for found in docs.findings()] == ["list-number"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0. 成功\n1. 失败\n3. 超时\n",
+        "Exit codes:\n\n1. Failed\n2. Bad input\n4. Timed out\n",
+        "1. 下载\n2. 解压\n4. 安装\n\n重复第四步。\n",
+        "1. Get\n2. Unpack\n4. Install\n\nRepeat the fourth step.\n",
+    ],
+)
+def test_numbers_that_are_values_or_are_cited_in_words_stay(docs, text):
+    assert docs.fixed(text) == text
+    assert [found["rule"] for found in docs.findings()] == ["list-number"]

@@ -79,6 +79,9 @@ def test_sound_text_is_left_alone(docs, text):
         "将指标配置为Memory或L2Cache。",
         "Set the metric to L2Cache first.",
         "Use the Ascend950 tag.",
+        "使用--core AICore运行。",
+        "AICore(%)表示利用率。",
+        "报错信息为：AICore kernel failed。",
         "支持Default、L2Cache、Memory、PipeUtilization等。",
         "见[指南](<a.md>)和[指南](AscendC 指南)。",
         "见[[AscendC]]和[指南][AscendC]。",
@@ -145,3 +148,17 @@ def test_a_mistake_in_the_settings_is_named(checkout, settings, named):
     assert run.status == 2
     assert named in run.err
     assert run.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        {"b.md": '[a]({{< relref "a.md#运行于aicore" >}})\n'},
+        {"b.md": "!!! note\n\n    见[a](a.md#%E8%BF%90%E8%A1%8C%E4%BA%8Eaicore)\n"},
+        {"mkdocs.yml": "nav: [a.md#运行于aicore]\n"},
+    ],
+)
+def test_a_heading_stays_if_a_link_that_we_cannot_edit_uses_it(docs, checkout, user):
+    checkout.write(user | {"a.md": "## 运行于AICore\n\n使用AICore。\n"})
+    docs.fix()
+    assert checkout.read("a.md") == "## 运行于AICore\n\n使用AI Core。\n"
