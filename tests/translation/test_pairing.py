@@ -257,6 +257,7 @@ OWN_LINKS = {
     "an address, when the path is tidied": ("./docs//a.md", "https://example.com/en/a.html", "./docs/a.md", 0),
     "an address, when the page is another": ("docs/a.md", "https://example.com/en/a.html", "docs/b.md", 1),
     "an address, when the source's is tidied": ("http://x.test/a/", "https://y.test/a", "https://x.test/a", 0),
+    "a link that works, when the source's breaks": ("docs/a.md", "docs/a.md", "gone/a.md", 0),
     "an anchor": ("./docs//a.md", "docs/a.md#usage", "docs/a.md", 0),
     "a page, when the source links out": ("docs/a.md", "docs/b.md", "https://example.com/a", 1),
     "a figure": ("one.png", "figure.png", "two.png", 1),

@@ -3,7 +3,7 @@
 from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.markdown.parser import CHINESE
-from agent_tools.translation.provenance.alignment import POOR, block_score, content_score
+from agent_tools.translation.provenance.alignment import FIRM, POOR, block_score, content_score
 from agent_tools.translation.provenance.ledger import Entry, Ledger
 from agent_tools.translation.rules import code, names, negation, numbers
 from agent_tools.translation.rules.texts import Texts
@@ -26,7 +26,7 @@ _FACTS = (code.code_lines, code.inline_code, names.names, numbers.numbers, negat
 
 
 class Agreement:
-    """Each method takes the index of an entry that has an origin and a target, and returns a doubt or ''."""
+    """A method named `against_…` takes the index of an entry that has an origin and a target, and returns a doubt or ''."""
 
     def __init__(self, ledger: Ledger, language: Language) -> None:
         self.ledger, self.language = ledger, language
@@ -40,6 +40,11 @@ class Agreement:
         if origin.kind == "code" and own < POOR and not CHINESE.search(origin.body + target.body):
             return MISPAIRED
         return MISPAIRED * any(self._gain(origin, target, rival) > own + _BETTER for rival in rivals)
+
+    def is_ahead(self, k: int, source: Block) -> bool:
+        """Whether the translation is plainly nearer to today's source than to the text that it is taken to render."""
+        origin, target = self._sides(k)
+        return block_score(source, target, self.language) >= max(FIRM, block_score(origin, target, self.language) + 1)
 
     def against_rewording(self, k: int) -> str:
         return SPLIT if self._is_split_differently(k) else self.against_editing(k)

@@ -147,7 +147,7 @@ class _Planner:
                 slot.body = None
         if slot.needs_words or slot.body is not None:
             doubt = (self.agreement.against_rewording if slot.needs_words else self.agreement.against_editing)(k)
-            if doubt:
+            if doubt and not self.agreement.is_ahead(k, self.source[i]):
                 slot.body, slot.needs_words, slot.review = None, False, doubt
         elif not slot.is_owed:
             slot.review = slot.review or entry.doubt or self.held.get(k, "")

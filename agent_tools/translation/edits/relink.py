@@ -127,6 +127,14 @@ class Linker:
         link = self.localise(new, same_page=only_moved and self._stays_untranslated(old, partner))
         if partner == link or (not own and not _is_same_address(old, partner)):
             return partner if only_moved or partner == link else None
+        if (
+            own
+            and self.site.exists(own.path)
+            and not self.site.exists(place.path)
+            and _file_name(partner) == _file_name(new)
+        ):
+            # The source's link is broken, and the translation's works.
+            return partner
         if _file_name(partner) not in (_file_name(old), _file_name(link)):
             if only_moved:
                 return self._own_file(partner, link, place)

@@ -96,8 +96,23 @@ class _Aligner:
         # Often only the comments in a code block differ.
         if count == len(self.target_units) and _fit_by_position(count, self._unit_score):
             return {a: a for a in range(count)}
-        ordered = best_pairs(count, len(self.target_units), self._unit_score)
-        return self._with_crossings({a: b for a, b, margin in ordered if margin >= SURE_MARGIN})
+        left, right = range(count), range(len(self.target_units))
+        head = self._mirrored_sections(left, right)
+        tail = self._mirrored_sections(left[head:][::-1], right[head:][::-1])
+        matched = {left[k]: right[k] for k in (*range(head), *range(-tail, 0))}
+        rows, columns = len(left) - head - tail, len(right) - head - tail
+        ordered = best_pairs(rows, columns, lambda a, b: self._unit_score(head + a, head + b))
+        return self._with_crossings(matched | {head + a: head + b for a, b, margin in ordered if margin >= SURE_MARGIN})
+
+    def _mirrored_sections(self, left: range, right: range) -> int:
+        """How many units at one end need no search: those up to a heading, which all plainly fit by position."""
+        size = 0
+        for k, (a, b) in enumerate(zip(left, right, strict=False)):
+            if (value := self._unit_score(a, b)) < POOR:
+                break
+            if value >= FIRM and self.source[self.source_units[a].start].kind == "heading":
+                size = k + 1
+        return size if _fit_by_position(size, lambda a, b: self._unit_score(left[a], right[b])) else 0
 
     def _score(self, i: int, j: int) -> float:
         value = block_score(self.source[i], self.target[j], self.language)
@@ -189,6 +204,7 @@ def shape(block: Block) -> tuple[str, int, int, bool]:
     return block.kind, block.depth, marks.count("#"), bool(marks)
 
 
+@lru_cache(maxsize=50_000)
 def content_score(source: str, target: str, language: Language) -> float:
     """What lengths, names and words say of two texts: above 0 they speak for a pair, and below 0 against it."""
     chinese, english = (source, target) if language == "zh" else (target, source)
