@@ -26,7 +26,7 @@ _FACTS = (code.code_lines, code.inline_code, names.names, numbers.numbers, negat
 
 
 class Agreement:
-    """A method named `against_…` takes the index of an entry that has an origin and a target, and returns a doubt or ''."""
+    """Each `against_…` takes the index of an entry with an origin and a target, and returns a doubt or nothing."""
 
     def __init__(self, ledger: Ledger, language: Language) -> None:
         self.ledger, self.language = ledger, language
