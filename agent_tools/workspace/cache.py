@@ -99,7 +99,7 @@ def scratch_folder() -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=cache_dir(SCRATCH)) as folder:
             yield Path(folder)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG):
             raise unusable(error.strerror) from error
         raise
 

@@ -189,6 +189,7 @@ struct BlockMmad {{
 MULTIPLY = """\
     void operator()(const Problem& p) {
         AscendC::GlobalTensor<ElementC> c;
+        if ASCEND_IS_AIV return;
         c.SetGlobalBuffer((__gm__ ElementC*)p.c);
         for (uint32_t i = 0; i < p.m * p.n; ++i) {
             float sum = 0;
