@@ -11,7 +11,7 @@ from agent_tools.migration.verify.contract import Contract
 from agent_tools.workspace.reports import Report, Result, results_table
 from agent_tools.workspace.text import counted
 
-NOT_ON_A_DEVICE = "Not proven on a device: the CPU model sees no timing, no race between pipes and no device compiler."
+NOT_ON_A_DEVICE = "Not proven on a device: the CPU model sees neither the real timing nor the device compiler."
 _MOST_IN_FULL = 3
 
 

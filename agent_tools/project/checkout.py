@@ -1,15 +1,29 @@
 """A checkout's libraries and CMake projects, each read once."""
 
 import posixpath
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
+from agent_tools.cpp.architectures import ARCHS
 from agent_tools.project.cmake.script import Folder, Script
 from agent_tools.project.cmake.syntax import BUILD_FILE, parse
 from agent_tools.project.layouts import HEADER_SUFFIXES, HEADERS, VENDOR_FOLDERS, Layout
 from agent_tools.project.libraries import Library, find_libraries
 from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
+
+_ARCH_IN_CACHE = re.compile(rb'(?m)^[ \t]*set\(\s*(\w+)\s+"?((?:dav-)?)(%b)"?\s+CACHE' % "|".join(ARCHS).encode())
+
+
+class ArchSwitch(NamedTuple):
+    name: str
+    prefix: str
+    default: str
+
+    def set_to(self, arch: str) -> dict[str, str]:
+        return {self.name: self.prefix + arch}
 
 
 class Checkout:
@@ -74,6 +88,12 @@ class Checkout:
 
     def _is_foreign(self, folder: str) -> bool:
         return posixpath.basename(folder) in VENDOR_FOLDERS or self.is_made(folder)
+
+    def arch_switch(self, folder: str) -> ArchSwitch | None:
+        """A cache variable of the project's own that holds an architecture, as in `set(NPU 2201 CACHE ...)`."""
+        files = (self.build_file(above) for above in (folder, *self.parents(folder)))
+        found = next(filter(None, map(_ARCH_IN_CACHE.search, files)), None)
+        return ArchSwitch(*(part.decode() for part in found.groups())) if found else None
 
     def configure(self, folder: str, given: Mapping[str, str]) -> tuple[Script, Folder]:
         """Runs the CMake project around a folder."""

@@ -8,7 +8,7 @@ from typing import cast
 
 from agent_tools.cpp.architectures import ARCHS, Arch
 from agent_tools.project.checkout import Checkout
-from agent_tools.project.cmake.script import Folder
+from agent_tools.project.cmake.script import Folder, Script
 from agent_tools.project.cmake.syntax import BUILD_FILE
 from agent_tools.project.cmake.targets import Target, Usage
 from agent_tools.project.layouts import CPP_SUFFIXES, OPERATOR_KERNEL, arch_variables
@@ -43,8 +43,13 @@ def read_example(
     return _with_targets(checkout, Example(name, path, arch or archs[0], archs, files, given=given))
 
 
+def _configure(checkout: Checkout, folder: str, arch: Arch, given: Mapping[str, str]) -> tuple[Script, Folder]:
+    switch = checkout.arch_switch(folder)
+    return checkout.configure(folder, {**(switch.set_to(arch) if switch else {}), **given, **arch_variables(arch)})
+
+
 def _with_targets(checkout: Checkout, example: Example) -> Example:
-    script, folder = checkout.configure(example.folder, {**example.given, **arch_variables(example.arch)})
+    script, folder = _configure(checkout, example.folder, example.arch, example.given)
     targets = script.targets.by_folder.get(example.folder, [])
     # An option that CMake does not read is for the sources.
     macros = [f"{name}={value}" for name, value in example.given.items() if not _reads(script.folders.values(), name)]
@@ -134,13 +139,14 @@ def _archs_meant(checkout: Checkout, path: str, files: Iterable[str], given: Map
         return offered
     listed, fixed = [], []
     for arch in ARCHS:
-        script, folder = checkout.configure(path, {**given, **arch_variables(arch)})
+        script, folder = _configure(checkout, path, arch, given)
         listed += [arch] * (folder.is_listed and (not folder.refusal or bool(default.refusal)))
         for target in script.targets.by_folder.get(path, ()):
             fixed += (_archs_in(target.own.defines) or _archs_in((target.inherited + target.own).options))[-1:]
     if len(set(fixed)) == 1:
         return fixed[:1]
-    return _by_tags(checkout, files, list(listed or ARCHS))
+    switch = checkout.arch_switch(path)
+    return _by_tags(checkout, files, sorted(listed or ARCHS, key=lambda arch: not switch or arch != switch.default))
 
 
 def _by_tags(checkout: Checkout, files: Iterable[str], archs: list[str]) -> list[str]:

@@ -86,6 +86,16 @@ def test_an_unnumbered_example_is_migrated_beside_itself_and_added_to_its_build(
     assert checkout.json("migrate", "plan", "matmul", "--verify")["results"][0]["verdict"] == "pass"
 
 
+def test_a_migration_uses_the_projects_own_variable_for_the_architecture(checkout):
+    vendored(checkout, toy.tree(toy.PLAIN))
+    top = 'set(NPU 2201 CACHE STRING "chip")\n' + TOP.replace("CATLASS_ARCH", "NPU")
+    checkout.commit(MINE | {"CMakeLists.txt": top})
+    assert migrated(checkout, "kernels/matmul")["device_commands"][0] == "cmake -S . -B build-3510 -DNPU=3510"
+    assert 'if(NPU STREQUAL "3510")\n    add_subdirectory(kernels/ascend950_matmul)' in checkout.read("CMakeLists.txt")
+    (result,) = checkout.json("run", "ascend950_matmul", "--shape", "ragged")["results"]
+    assert (result["arch"], result["verdict"]) == ("3510", "pass")
+
+
 def test_a_project_that_is_one_example_gets_a_folder_that_still_finds_the_library(checkout):
     vendored(checkout, toy.tree(toy.PLAIN))
     cmake = "project(p)\nadd_executable({} src/m.cpp)\ninclude_directories({}third_party/catlass/include)\n"

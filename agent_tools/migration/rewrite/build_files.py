@@ -41,6 +41,8 @@ def new_build_file(library: Library, renaming: Renaming, copied: Collection[str]
 
 def arch_option(library: Library, folder: str) -> tuple[str, str] | None:
     """The variable that makes the CMake project around a folder build for Ascend 950, and its value."""
+    if switch := library.checkout.arch_switch(folder):
+        return switch.name, switch.set_to("3510")[switch.name]
     text = b"".join(map(library.checkout.build_file, (folder, *library.checkout.parents(folder))))
     used = (
         option for option in arch_variables("3510").items() if re.search(rb"[({ ]%s[ })]" % option[0].encode(), text)
