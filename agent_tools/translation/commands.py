@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from agent_tools.translation.finishing import finish, writing
 from agent_tools.translation.history.trail import Trail
@@ -15,11 +15,13 @@ from agent_tools.translation.tasks.endpoint import BATCH_SIZES, Translator, choo
 from agent_tools.translation.tasks.repeats import mark_repeats, recall_repeats, remember_repeats, with_repeats
 from agent_tools.translation.tasks.task import Mode, pair_code, parse_id
 from agent_tools.translation.tasks.terms import add_terms
-from agent_tools.translation.update import Update
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parameters import FromFile, Marker
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.schemas import load_json
+
+if TYPE_CHECKING:
+    from agent_tools.translation.update import Update
 
 
 def status(
@@ -150,7 +152,7 @@ def _open_tasks(outcomes: list[PairUpdate | Review]) -> list[Task]:
     return [replace(task) for each in _updates(outcomes) for task in each.tasks]
 
 
-def _updates(outcomes: list[PairUpdate | Review]) -> list[Update]:
+def _updates(outcomes: list[PairUpdate | Review]) -> list["Update"]:
     return [each.update for each in outcomes if isinstance(each, PairUpdate)]
 
 

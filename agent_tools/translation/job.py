@@ -14,11 +14,9 @@ from agent_tools.translation.history.displaced import follow_displaced
 from agent_tools.translation.history.tracing import History
 from agent_tools.translation.history.trail import Trail
 from agent_tools.translation.pairs import Pair, find_pairs, wants_translation
-from agent_tools.translation.replay import Replay
 from agent_tools.translation.reports import Answer, PairStatus, Review
 from agent_tools.translation.status_cache import Looks, StatusCache, WatchedSite
 from agent_tools.translation.tasks.task import Mode
-from agent_tools.translation.update import Update, update
 from agent_tools.workspace import progress
 from agent_tools.workspace.diffs import fork_point
 from agent_tools.workspace.errors import UserError
@@ -27,6 +25,8 @@ from agent_tools.workspace.repo import Repo
 
 if TYPE_CHECKING:
     from agent_tools.glossary.glossary import Glossary
+    from agent_tools.translation.replay import Replay
+    from agent_tools.translation.update import Update
 
 PAIRS_PER_BATCH = 12
 Outcome = TypeVar("Outcome")
@@ -36,7 +36,7 @@ Outcome = TypeVar("Outcome")
 class PairUpdate:
     trail: Trail
     old: bytes | None
-    update: Update
+    update: "Update"
 
     @property
     def changes_file(self) -> bool:
@@ -109,7 +109,7 @@ class Job:
         return load_glossary(self.repo)
 
     def each(
-        self, trails: list[Trail], work: Callable[[Replay], Outcome], written: dict[str, bytes] | None = None
+        self, trails: list[Trail], work: Callable[["Replay"], Outcome], written: dict[str, bytes] | None = None
     ) -> list[Outcome | Review]:
         """Does `work` on each pair. A page that cannot be read gives a review, and stops no other."""
         batches = [trails[k : k + PAIRS_PER_BATCH] for k in range(0, len(trails), PAIRS_PER_BATCH)]
@@ -181,9 +181,12 @@ def _work_on_batch(
     twins: dict[str, str],
     written: dict[str, bytes],
     mode: Mode,
-    work: Callable[[Replay], Outcome],
+    work: Callable[["Replay"], Outcome],
     trails: list[Trail],
 ) -> list[tuple[Outcome | Review, Looks]]:
+    # Slow to import, and a status that the cache knows needs none of it.
+    from agent_tools.translation.replay import Replay
+
     outcomes: list[tuple[Outcome | Review, Looks]] = []
     with Repo(root) as repo:
         site = WatchedSite(repo, twins, written)
@@ -206,9 +209,11 @@ def _status_in(outcome: object) -> PairStatus | None:
     return PairStatus(*outcome.trail.pair[:2], "in-sync") if is_quiet else None
 
 
-def _status(replay: Replay) -> PairStatus:
+def _status(replay: "Replay") -> PairStatus:
     return replay.status(replay.plan(replay.target_data or b"")[1])
 
 
-def _update(answers: dict[str, Answer], glossary: "Glossary | None", replay: Replay) -> PairUpdate:
+def _update(answers: dict[str, Answer], glossary: "Glossary | None", replay: "Replay") -> PairUpdate:
+    from agent_tools.translation.update import update
+
     return PairUpdate(replay.trail, replay.target_data, update(replay, replay.target_data or b"", answers, glossary))

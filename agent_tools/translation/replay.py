@@ -113,10 +113,8 @@ class Replay:
         return Comparison(self.source, self.pair.language, self._pages_at_base)
 
     def _pages_at_base(self) -> Pages:
-        if not self.mode.base or self.trail.start == "first":
-            return [], []
-        base = self.trail.versions[0]
-        return self._blocks(base.source_id) or [], self._blocks(base.target_id) or []
+        source, target = (self._blocks(object_id) or [] for object_id in self.trail.at_base)
+        return (source, target) if source and target else ([], [])
 
     @cached_property
     def _changes(self) -> SourceChanges:

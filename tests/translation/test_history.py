@@ -123,6 +123,12 @@ def test_a_ready_commit_is_a_baseline_for_its_own_pairs_alone(repo, files, messa
     assert states(repo)[EN] == "stale"
 
 
+def test_a_ready_commit_after_the_base_hides_no_mismatch_that_the_branch_brought(repo):
+    base = repo.commit({EN: en(cores=8)})
+    repo.commit({EN: en("Does not support matmul.", cores=8)}, "Polish\n\nTranslation-Ready: true")
+    assert asked(repo, "--base", base) == [OLD]
+
+
 def test_an_unchanged_answer_gives_a_trailer_that_settles_that_block_alone(repo):
     repo.commit({ZH: zh("支持矩阵乘法。").replace("欢迎贡献", "不再接受贡献")})
     (trailer,) = answer(repo, {"支持矩阵乘法。": "Supports matmul."}).json["trailers"]

@@ -48,6 +48,8 @@ class History:
         if asked != (question, starts):
             Walk(self.repo, self.base, self._log, self._trailers).run(walkers)
             self._add_side_edits(walkers)
+            if self.base:
+                self._add_base(walkers, self.base)
             trails = [walker.trail for walker in walkers]
             if is_long:
                 keep("trails", entry, ((question, starts), trails))
@@ -112,6 +114,11 @@ class History:
         for (trail, _, time, change), source_id in zip(found, source_ids, strict=True):
             if source_id:
                 trail.side_edits.append(SideEdit(time, source_id, change.old_id, change.new_id))
+
+    def _add_base(self, walkers: list[Walker], base: str) -> None:
+        ids = iter(self.repo.object_ids([f"{base}:{path}" for walker in walkers for path in walker.paths]))
+        for walker in walkers:
+            walker.trail.at_base = next(ids), next(ids)
 
     def _add_staged(self, trails: list[Trail]) -> None:
         staged = gitlog.staged_ids(self.repo)

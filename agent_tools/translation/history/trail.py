@@ -41,6 +41,8 @@ class Trail:
     committed_path: str = ""
     committed_target: str = ""
     committed_source: str = ""
+    # Both pages' objects at `--base`. A trailer may put the first version later than that.
+    at_base: tuple[str, str] = ("", "")
     # What trailers say: the keys of acknowledged blocks, and that the first translation was not finished.
     committed_checks: frozenset[str] = frozenset()
     is_incomplete: bool = False
@@ -54,7 +56,7 @@ class Trail:
     def object_ids(self) -> set[str]:
         ids = {object_id for version in self.versions for object_id in (version.source_id, version.target_id)}
         ids.update(object_id for edit in self.side_edits for object_id in edit[1:])
-        return (ids | {self.committed_target, self.committed_source}) - {""}
+        return (ids | {self.committed_target, self.committed_source, *self.at_base}) - {""}
 
     @property
     def is_absent(self) -> bool:
