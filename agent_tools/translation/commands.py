@@ -107,7 +107,7 @@ def _sync(job: Job, translator: Translator | None, *, commit: bool, dry_run: boo
     named = [pair for pair in untranslated if job.is_named(pair)]
     trails = job.trace([pair for pair in pairs if not job.is_blank(pair)] + named)
     outcomes = job.updates(trails, {})
-    if answers := _moved_between_pages(outcomes):
+    if answers := _moved_between_pages(outcomes, job.history.records.removed_texts()):
         outcomes = job.updates(trails, answers)
     for each in _updates(outcomes):
         # An old translation that does not fit its new page simply leaves its task open.
@@ -156,10 +156,10 @@ def _updates(outcomes: list[PairUpdate | Review]) -> list["Update"]:
     return [each.update for each in outcomes if isinstance(each, PairUpdate)]
 
 
-def _moved_between_pages(outcomes: list[PairUpdate | Review]) -> dict[str, Answer]:
+def _moved_between_pages(outcomes: list[PairUpdate | Review], removed: dict[str, str]) -> dict[str, Answer]:
     """Answers for the blocks that came from another page, in the words that people gave them there."""
     updates = _updates(outcomes)
-    known = {source: text for each in updates for source, text in each.departed.items()}
+    known = removed | {source: text for each in updates for source, text in each.departed.items()}
     return {
         task.id: Answer(task.id, known[task.new_source])
         for each in updates

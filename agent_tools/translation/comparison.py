@@ -1,7 +1,7 @@
 """Compares each block with its translation as the two stand, whatever history says of them."""
 
 from collections.abc import Callable, Container
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agent_tools.markdown.blocks import Block
 from agent_tools.translation.edits.slot import Slot
@@ -60,8 +60,7 @@ class Comparison:
             return []
         key = digest(source.kind + source.info, source.body, target.body)
         if key not in self._found:
-            texts = Texts(source.body, target.body, self.language, kind_name(source), source.info)
-            self._found[key] = reasons(texts, "fact")
+            self._found[key] = _compare(source.body, target.body, self.language, kind_name(source), source.info)
             self._compared += 1
         return self._found[key]
 
@@ -101,6 +100,12 @@ class Comparison:
         partner = align(source, target, self.language)
         became = match_versions(source, self.source)
         return {self.source[now].line: (source[i], target[partner[i]]) for i, now in became.items() if i in partner}
+
+
+@lru_cache(maxsize=20_000)
+def _compare(source: str, target: str, language: Language, kind: str, info: str) -> list[str]:
+    """Pages of one family repeat each other's blocks."""
+    return reasons(Texts(source, target, language, kind, info), "fact")
 
 
 def _with_text(block: Block, text: str) -> Block:

@@ -71,6 +71,7 @@ def _changes(repo: Repo, updates: list[PairUpdate]) -> Changes:
 
 def _save_records(job: Job, updates: list[PairUpdate]) -> None:
     """Before the pages: a record of a text that never came does no harm, and a text without its record may."""
+    job.history.records.add_removed_texts({key: text for each in updates for key, text in each.update.removed.items()})
     for each in updates:
         old, new = each.trail.record, each.update.record
         if each.changes_file or (old.accepted, old.held) != (new.accepted, new.held):

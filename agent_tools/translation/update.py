@@ -40,8 +40,11 @@ class Update:
     trailers: list[str] = field(default_factory=list)
     # Whether syncs made all the uncommitted edits, and the source has not left any of them behind.
     is_all_ours: bool = False
+    is_as_committed: bool = False
     # The translations of the texts that the source no longer has, which may have moved to another page.
     departed: dict[str, str] = field(default_factory=dict)
+    # Those of them that the page loses.
+    removed: dict[str, str] = field(default_factory=dict)
 
 
 def update(replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "Glossary | None") -> Update:
@@ -59,8 +62,10 @@ def update(replay: Replay, data: bytes, answers: dict[str, Answer], glossary: "G
     if draft.left_out and not result.tasks:
         result.review += [_structure_review(replay, slot) for slot in _first_of_each_run(draft.slots, draft.left_out)]
     result.departed = _departed(first.slots, replay.pair.language)
+    result.removed = _departed([slot for slot in first.slots if slot.remove], replay.pair.language)
     _add_trailers(replay, draft, result)
     result.is_all_ours = bool(result.record.all_ours) and not _is_left_behind(replay, draft.after)
+    result.is_as_committed = replay.is_as_committed(draft.data) and not replay.trail.is_renamed
     if draft.data != data:
         _ask_second_parser(data, draft.data, replay.pair.target)
     return result

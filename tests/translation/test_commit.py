@@ -95,6 +95,13 @@ def test_with_nothing_to_do_no_branch_is_made(repo):
     assert repo.git("branch", "--show-current") == "master"
 
 
+def test_an_edit_that_is_taken_back_makes_no_commit(repo):
+    repo.write({ZH: zh(8)})
+    sync(repo)
+    repo.write({ZH: zh()})
+    assert (sync(repo, "--commit")["commit"], repo.git("status", "--short")) == (None, "")
+
+
 def test_a_hook_that_refuses_leaves_the_branch_as_it_was_and_the_edit_in_place(repo):
     repo.commit({ZH: zh(8)})
     repo.write({".git/hooks/pre-commit": "#!/bin/sh\necho not today >&2\nexit 1\n"})

@@ -241,6 +241,26 @@ def test_a_source_that_is_renamed_and_rewritten_at_once(checkout):
     assert asked(checkout) == ["提供卷积运算。"]
 
 
+def test_a_squashed_sync_vouches_only_for_its_own_pages_and_sources(repo):
+    repo.commit({"b.md": page(OLD), "b_en.md": page(OLD_EN)})
+    repo.commit({ZH: zh(NEW)})
+    branch = answer(repo, {NEW: NEW_EN}, apply_options=["--commit"]).json["commit"]["branch"]
+    repo.commit({"b.md": page("支持向量加法。")})
+    repo.git("switch", "-q", "master")
+    repo.commit({ZH: zh(NEWER)})
+    repo.git("merge", "-q", "--squash", branch)
+    repo.git("commit", "-q", "--no-edit")
+    assert sorted(asked(cloned(repo))) == sorted(["支持向量加法。", NEWER])
+
+
+def test_the_translation_of_a_section_that_becomes_a_page_is_kept_for_it(repo):
+    repo.commit({ZH: page("# 简介", OLD, "## 其他", "欢迎贡献。"), "setup.md": page("# 安装", "请先安装驱动。")})
+    sync(repo)
+    assert "driver" not in repo.read(EN)
+    assert asked(repo, "setup.md") == []
+    assert repo.read("setup_en.md") == page("# Installation", "Install the driver first.")
+
+
 def test_a_damaged_record_is_named(repo):
     repo.write({ZH: zh(NEW)})
     answer(repo, {NEW: NEW_EN})

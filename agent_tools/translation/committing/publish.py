@@ -61,8 +61,7 @@ def _shares(job: Job, updates: list[PairUpdate]) -> dict[Pair, Share]:
     shares = {}
     for each in updates:
         if each.update.is_all_ours:
-            is_new = each.changes_file or each.trail.pair.target in job.uncommitted
-            shares[each.trail.pair] = Share(each.update.data if is_new else None, True)
+            shares[each.trail.pair] = Share(None if each.update.is_as_committed else each.update.data, True)
     results = {each.trail.pair: each.update for each in updates if each.trail.pair not in shares}
     trails = [replace(each.trail, record=each.update.record) for each in updates if each.trail.pair in results]
     for pair, share in zip(results, job.each(trails, partial(_share, results)), strict=True):

@@ -6,6 +6,7 @@ History cannot show the order of edits within one commit, or an answer that left
 import json
 import os
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from agent_tools.workspace.repo import Repo
 
 FORMAT = 1
 MOST_BLOCKS = 5000
+_REMOVED = "removed.json"
 
 
 class Written(NamedTuple):
@@ -83,10 +85,23 @@ class Records:
     def save(self, page: str, record: Record) -> None:
         written = [each._asdict() | {"origin": _fields(each.origin)} for each in record.written[-MOST_BLOCKS:]]
         stored = {"format": FORMAT, "page": page, **asdict(replace(record, written=[])), "written": written}
+        self._write(_name(page), stored)
+
+    def removed_texts(self) -> dict[str, str]:
+        """By their source text, the translations that syncs removed. The text may have gone to a page that is new."""
+        with suppress(OSError, ValueError):
+            return dict(json.loads((self._folder / _REMOVED).read_bytes()))
+        return {}
+
+    def add_removed_texts(self, texts: dict[str, str]) -> None:
+        if texts:
+            self._write(_REMOVED, [*(self.removed_texts() | texts).items()][-MOST_BLOCKS:])
+
+    def _write(self, name: str, content: object) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         scratch = self._folder / "writing"
-        scratch.write_text(json.dumps(stored))
-        scratch.replace(self._folder / _name(page))
+        scratch.write_text(json.dumps(content))
+        scratch.replace(self._folder / name)
 
 
 def _name(page: str) -> str:

@@ -13,7 +13,7 @@ READY = "Translation-Ready: true"
 _READY = re.compile(r"^[ \t]*Translation-Ready:[ \t]*true[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
 _CHECKED = re.compile(r"^[ \t]*Translation-Checked:[ \t]*([0-9a-f]{12}) (.+?)[ \t\r]*$", re.MULTILINE)
 _INCOMPLETE = re.compile(r"^[ \t]*Translation-Incomplete:[ \t]*(.+?)[ \t\r]*$", re.MULTILINE)
-_SOURCE = re.compile(r"^- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
+_SOURCE = re.compile(r"^[ \t]*- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
 _REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
 _PAGE_NAMES = (
     re.compile(r"(?<![!-~])([A-Za-z0-9_./-]+\.mdx?)"),
@@ -44,8 +44,8 @@ def scope_line(target_path: str, source_id: str) -> str:
 class Trailers:
     # For each baseline commit, the pages that its message names.
     ready: dict[str, set[str]] = field(default_factory=dict)
-    # For a commit and a translated page, the source that was translated. A squash or rebase may put a newer one there.
-    sources: dict[tuple[str, str], str] = field(default_factory=dict)
+    # For a commit and a translated page, the sources that were translated. A squash may bring a newer one.
+    sources: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     # For each translated page, the keys of its acknowledged blocks.
     checked: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     # The pages whose first translation lacked blocks that were still to come.
@@ -73,7 +73,8 @@ def read_trailers(repo: Repo, commits: str) -> Trailers:
             trailers.reverts.add(commit)
         if commit in reverted:
             continue
-        trailers.sources |= {(commit, path): source for path, source in _SOURCE.findall(message)}
+        for path, source in _SOURCE.findall(message):
+            trailers.sources.setdefault(commit, {}).setdefault(path, []).append(source)
         for key, path in _CHECKED.findall(message):
             trailers.checked[path].add(key)
         trailers.incomplete.update(_INCOMPLETE.findall(message))

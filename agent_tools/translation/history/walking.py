@@ -160,9 +160,13 @@ class Walk:
     def _ready_ids(self, commit: str, walker: Walker) -> Both:
         """The source and translation that a baseline commit vouches for."""
         source, target = self._ids(commit, walker)
-        if translated := self.trailers.sources.get((commit, walker.paths[1])):
-            source = self.repo.object_id(translated) or ""
-        return source, target
+        if commit not in self.trailers.sources:
+            return source, target
+        # Our message lists all that it vouches for. A squash may have added other pages, and other such messages.
+        translated = self.trailers.sources[commit].get(walker.paths[1], [])
+        if any(map(source.startswith, translated)):
+            return source, target
+        return (self.repo.object_id(translated[0]) or "" if len(translated) == 1 else ""), target
 
     def _ids(self, commit: str, walker: Walker) -> Both:
         source, target = (self.repo.object_id(f"{commit}:{path}") or "" for path in walker.paths)
