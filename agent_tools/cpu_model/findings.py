@@ -67,22 +67,11 @@ class Finding:
 
 
 def read_finding(kind: str, message: str, details: str) -> Finding:
-    """`details` has a line with the rule, and then one for each place, the later first."""
+    """`details` has a line with the rule, then the later place, the earlier, and a wait that nearly orders them."""
     (rule, memory, first, last), *places = (line.split("\t")[1:] for line in details.splitlines())
-    stacks = [stack_of(place[5:]) for place in reversed(places)]
-    accesses = [
-        Access(
-            place[0],
-            place[1],
-            place[2],
-            place[3],
-            int(place[4]),
-            stack[0].path,
-            stack[0].line,
-            list(map(str, stack[1:])),
-        )
-        for place, stack in zip(reversed(places), stacks, strict=True)
-    ]
+    stacks = [stack_of(place[5:]) for place in places]
+    found = list(map(_access, places, stacks))
+    accesses, stacks = found[1::-1], stacks[1::-1]
     earlier, later = _where_calls_part(stacks[0], stacks[-1]) if memory else (stacks[0][0], stacks[-1][0])
     return Finding(
         rule,
@@ -91,19 +80,24 @@ def read_finding(kind: str, message: str, details: str) -> Finding:
         later.line,
         message,
         str(earlier) if len(places) > 1 else "",
-        _fix(rule, accesses[0], accesses[-1], earlier, later),
+        _fix_of_wait(found[2], found[0]) if found[2:] else _fix(rule, accesses[0], accesses[-1], earlier, later),
         accesses,
         memory.replace(" ./", " "),
         [int(first), int(last)] if memory else None,
     )
 
 
+def _access(place: Sequence[str], stack: Sequence[Line]) -> Access:
+    instruction, action, pipe, core, block = place[:5]
+    return Access(instruction, action, pipe, core, int(block), stack[0].path, stack[0].line, list(map(str, stack[1:])))
+
+
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """One for a pair of lines, errors first."""
+    """One for a pair of lines, errors first. A hang leads, since it can cause the others."""
     first: dict[Hashable, Finding] = {}
     for finding in findings:
         first.setdefault(finding.key(), finding)
-    return sorted(first.values(), key=lambda finding: finding.severity != "error")
+    return sorted(first.values(), key=lambda finding: (finding.rule != "hang", finding.severity != "error"))
 
 
 def stack_of(fields: Sequence[str]) -> list[Line]:
@@ -123,13 +117,26 @@ def _where_calls_part(one: list[Line], other: list[Line]) -> tuple[Line, Line]:
     return pairs[shared] if shared < len(pairs) else (one[0], other[0])
 
 
+def _fix_of_wait(wait: Access, later: Access) -> str:
+    caller = f" (called from {wait.calls[0]})" if wait.calls else ""
+    return (
+        f"the wait at {wait.path}:{wait.line}{caller} holds only PIPE_{wait.pipe}: make it name PIPE_{later.pipe}, "
+        f"or pass it on with the event {wait.pipe}_{later.pipe}"
+    )
+
+
 def _fix(rule: str, earlier: Access, later: Access, first: Line, second: Line) -> str:
     pipe = earlier.pipe
     if rule == "pipe-race" and "S" in (earlier.pipe, later.pipe) and later.core.startswith("cube"):
         rule, pipe = "pipe-barrier", "ALL"  # a cube core has no events with its scalar unit
     set_flag, wait_flag = _cross_core_pair(earlier, later)
     fix = RULES[rule].remedy.format(
-        first=first, second=second, pipe=pipe, other=later.pipe, set_flag=set_flag, wait_flag=wait_flag
+        first=first,
+        second="that line runs again" if first == second and rule.endswith("barrier") else second,
+        pipe=pipe,
+        other=later.pipe,
+        set_flag=set_flag,
+        wait_flag=wait_flag,
     )
     both_write = rule == "core-race" and "reads" not in (earlier.action, later.action)
     return f"give each core its own bytes, or {fix}" if both_write else fix

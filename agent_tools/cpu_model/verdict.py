@@ -83,7 +83,8 @@ def printed(outcome: Outcome) -> list[str]:
 
 def trouble(outcome: Outcome) -> Judgement | None:
     """What went wrong with any process that used the model: a fault, a limit, a crash or an exit status."""
-    for record in records(outcome, "fail", "not-modelled"):
+    faults = records(outcome, "fail", "not-modelled")
+    for record in sorted(faults, key=lambda fault: not fault.details.startswith("cpu-model-rule\thang")):
         return Judgement("fail" if record.kind == "fail" else "not-modelled", with_cause(record, outcome))
     if outcome.timed_out:
         return Judgement("fail", f"stopped at the time limit of {outcome.seconds:.0f} s")

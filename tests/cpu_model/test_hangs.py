@@ -95,6 +95,11 @@ def test_3510_has_no_scalar_barrier():
     assert "no barrier for PIPE_S" in run([("v0", "barrier", S)], "3510").trouble
 
 
+def test_a_hang_before_reg_code_brings_no_false_races():
+    steps = [("v0", "wait_flag", 4, V, 0), ("v0", "load", 0, 0, 256), *event("v0", MTE2, V), ("v0", "load_reg", 0, 0)]
+    assert run(steps, "3510").rules() == ["hang"]
+
+
 def test_a_reg_instruction_cannot_be_kept_for_later():
     steps = [("v0", "wait_event", MTE2, V, 0), ("v0", "load_reg", 0, 0)]
     assert "no SetFlag has set" in run(steps, "3510").trouble

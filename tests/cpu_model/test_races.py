@@ -128,6 +128,12 @@ def test_the_fix_for_two_cores_names_the_mode_and_the_pipe(steps, fix):
     assert run(steps).findings[0].fix.startswith(fix)
 
 
+def test_a_wait_on_the_wrong_pipe_is_named_though_the_cube_starts_late():
+    credit = flag("v", "c", 2, MTE3, wait_on=FIX, number=1)
+    (finding,) = run([*credit, FIXPIPE, *flag("c", "v", 2, FIX, wait_on=MTE3), READ_RESULT], "3510").findings
+    assert finding.fix.startswith("the wait at steps:5 holds only PIPE_MTE3: make it name PIPE_MTE2")
+
+
 def test_the_checker_is_exact_to_the_byte():
     rows = ("v0", "store_rows", 1, 0, 3, 4)  # bytes 1..3, 8..10, and so on
     assert not run([rows, ("v1", "store_rows", 4, 0, 4, 3)]).findings

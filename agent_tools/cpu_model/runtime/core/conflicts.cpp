@@ -47,7 +47,9 @@ Wording wording_of(const Conflict& conflict)
 Finding finding_of(const Conflict& conflict)
 {
     Wording wording = wording_of(conflict);
-    return {wording.rule, wording.is_error, {place_of(conflict.later), place_of(conflict.earlier)}};
+    return {wording.rule,
+            wording.is_error,
+            {place_of(conflict.later), place_of(conflict.earlier), conflict.wait_of_other_pipe}};
 }
 
 // Names the memory, and returns its start.
@@ -89,12 +91,24 @@ bool reads_too_early(const Conflict& conflict)
     return true;
 }
 
+// On 3510 a wait holds only the pipe that it names, and it is easy to name the wrong one.
+Place wait_of_other_pipe(const Conflict& conflict)
+{
+    if (on_one_core(conflict) || conflict.hazard != Hazard::Race) return {};
+    for (const Pipe& pipe : pipes().of)
+        if (pipe.last_flag_wait.origin && pipe.known.covers(conflict.earlier.stamp, pipes().block))
+            return pipe.last_flag_wait;
+    return {};
+}
+
 } // namespace
 
 void report_conflict(const Conflict& found)
 {
     Conflict conflict = found;
-    if (reads_too_early(found)) conflict.earlier = found.later, conflict.later = found.earlier;
+    conflict.wait_of_other_pipe = wait_of_other_pipe(found);
+    if (!conflict.wait_of_other_pipe.origin && reads_too_early(found))
+        conflict.earlier = found.later, conflict.later = found.earlier;
     // The vendor's own functions count on the compiler's barriers, and a user can do nothing about that.
     if (found.hazard == Hazard::VectorBarrier && chip.auto_sync && !found.later.origin->call.site.line) return;
     if (is_known(finding_of(conflict))) return;

@@ -35,11 +35,12 @@ void before_small_write();
 struct Finding {
     const char* rule;
     bool is_error;
-    Place places[2]; // the first is where it shows
+    Place places[3]; // where it shows, the other instruction, and a wait that nearly orders the two
     const char* memory;
     int64_t first, last; // bytes of that
 };
-extern int errors_found; // in this launch
+extern int errors_found;      // in this launch
+extern bool ran_out_of_order; // the launch will hang or is not modelled, and what it does until then means nothing
 
 // A finding lets the kernel go on, so that one run shows them all. One that is known already is left out.
 __attribute__((format(printf, 2, 3))) void report_finding(const Finding& finding, const char* format, ...);

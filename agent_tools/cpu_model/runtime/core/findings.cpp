@@ -58,6 +58,7 @@ void write_finding(const Finding& finding, const char* format, va_list values)
 } // namespace
 
 int errors_found;
+bool ran_out_of_order;
 
 // A frame is a file of the program and an address in it, from which its debug information gives the line.
 void write_frames(FILE* log, const Origin& origin)
@@ -72,6 +73,7 @@ void write_frames(FILE* log, const Origin& origin)
 
 bool is_known(const Finding& finding)
 {
+    if (ran_out_of_order) return true;
     // A library launches the same kernel again, and each launch must fail.
     if (finding.is_error && !errors_found) return false;
     const Table<bool>& table = known[finding.is_error];

@@ -102,6 +102,8 @@ void sync::wait_flag(const Call& call, int mode, int pipe, int id)
     if (pipe == PIPE_ALL) fault("cannot wait for a flag on PIPE_ALL");
     id = checked_id(mode, id);
     await(Kind::FlagWait, pipe, pipes().flags[mode == CUBE_AND_ONE_VECTOR][id], id);
+    // The other pipes may go on, but the order that the author had in mind gives the clearest report.
+    if (!order_seed) stall(1 << pipe, true);
 }
 
 // Built from the same flags as on the device, where it reserves ids 11 to 14.

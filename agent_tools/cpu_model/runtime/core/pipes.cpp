@@ -67,6 +67,7 @@ void take_signal(const Record& wait)
         pipe.known.join(channel.first->clock);
     if (wait.kind == Kind::FlagWait)
         static_cast<Counter&>(channel).takers[channel.taken % FLAG_LIMIT] = running_stamp();
+    if (wait.kind == Kind::FlagWait) pipe.last_flag_wait = running_place("waits");
     channel.last_taker = running_stamp();
     channel.drop_first();
 }
@@ -256,7 +257,7 @@ bool issue_in_place(const Call& call, pipe_t pipe, const Work& work)
     // If nothing else could run, this either hangs, or waits for a signal that the core has yet to issue.
     // Going on shows which.
     Pipe& own = pipes().of[pipe];
-    if (own.first) own.overtaken = pipes().serial;
+    if (own.first) own.overtaken = pipes().serial, ran_out_of_order = true;
     Record record = {Kind::Data, pipe, .work = &work};
     complete(record);
     copy_to(in_place, record);

@@ -76,8 +76,9 @@ struct Record {
 
 struct Pipe {
     Record *first, *last;
-    Clock known;        // what has ended before the next instruction begins
-    uint32_t time;      // the number of instructions begun
+    Clock known;   // what has ended before the next instruction begins
+    uint32_t time; // the number of instructions begun
+    Place last_flag_wait;
     uint64_t overtaken; // the serial of an instruction that ran ahead of this queue; see issue_in_place
 };
 

@@ -27,6 +27,7 @@ struct Conflict {
     Space space;
     const uint8_t *first, *end; // the later access goes on to `end`
     History history;
+    Place wait_of_other_pipe;
 };
 void report_conflict(const Conflict& conflict);
 void report_postponed_conflicts();

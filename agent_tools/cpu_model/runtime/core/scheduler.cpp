@@ -122,7 +122,7 @@ bool take_turns(bool insist)
 
 void run_cores()
 {
-    errors_found = 0;
+    errors_found = 0, ran_out_of_order = false;
     for (int i = 0; i < chip.count; ++i)
         if (!chip.cores[i].pipes->finished) start_coroutine(i);
     while (take_turns(false) || take_turns(true)) {
