@@ -196,6 +196,10 @@ class _Cutter:
             first += 1
         markers = _COMMENT_MARKERS[family_of(info or "")]
         number, stop = first, last + 1 - closed
+        # A fence may be indented further than its code.
+        if info is not None and not margin.strip():
+            indents = [len(line) - len(line.lstrip()) for line in self.lines[first:stop] if line.strip()]
+            margin = margin[: min(indents, default=len(margin))]
         while number < stop:
             texts = [self._inside(number, margin)]
             if texts[0].strip():

@@ -48,6 +48,22 @@ NEEDS_NO_TRANSLATOR = {
             "- Run:\n\n  ```sh\n  # Build\n  # first\n  a\n  b\n  ```",
         ),
     ),
+    "code under a fence that is indented further": (
+        ("```py\nif a:\n    b = 1\n```", " ```py\nif a:\n    b = 1\n ```"),
+        ("```py\nif a:\n    b = 2\n    run()\n```", " ```py\nif a:\n    b = 2\n    run()\n ```"),
+    ),
+    "code that is indented with its fence": (
+        ("```py\nif a:\n    b = 1\n```", " ```py\n if a:\n     b = 1\n ```"),
+        ("```py\nif a:\n    b = 2\n    run()\n```", " ```py\n if a:\n     b = 2\n     run()\n ```"),
+    ),
+    "a switch to the translation": (
+        ("正文。", "Text."),
+        ("正文。\n\n[English](README_en.md)", "Text.\n\n[中文](README.md)"),
+    ),
+    "a switch in HTML": (
+        ("正文。", "Text."),
+        ('正文。\n\n<a href="README_en.md">English</a>', 'Text.\n\n<a href="README.md">中文</a>'),
+    ),
     "a code block that is split": (
         ("```sh\n# 编译\nmake all\n# 运行\n./run all\n```", "```sh\n# Build\nmake all\n# Run\n./run all\n```"),
         (
@@ -117,6 +133,11 @@ NEEDS_WORDS = {
         "不改变Thread Block划分。",
     ),
     "a Chinese dash": ("见调测API。", "See the debugging API.", "见调测API——Dump。"),
+    "a number that is there in words too": (
+        "有2张卡，共两个节点。",
+        "Two cards, and 2 nodes.",
+        "有8张卡，共两个节点。",
+    ),
     "an ordinal": ("第 2 步。", "The 2nd step.", "第 3 步。"),
     "an article that would be wrong": ("提升 8 倍。", "An 8x gain.", "提升 4 倍。"),
     "the last item of a list": ("支持`a`、`b`。", "Supports `a` and `b`.", "支持`a`、`b`、`c`。"),

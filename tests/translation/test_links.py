@@ -106,3 +106,19 @@ def test_a_section_that_moves_to_another_page_keeps_its_wording(checkout):
     checkout.write({A_ZH: page("# 用法"), "README.md": page("# 主页", *section)})
     assert checkout.run("docs", "sync").status == 0
     assert (checkout.read(A_EN), checkout.read("README_en.md")) == (page("# Usage"), page("# Home", *english))
+
+
+def test_a_link_that_only_the_source_changed_is_carried_over_though_both_were_reworded(checkout):
+    zh, en = "参考[说明](https://example.com/{})。{}。".format, "See the [notes](https://example.com/{}). {}.".format
+    checkout.commit({A_ZH: page(zh("old", "安装命令如下")), A_EN: page(en("old", "The commands follow"))})
+    checkout.commit({A_ZH: page(zh("new", "请选择操作系统")), A_EN: page(en("old", "Select the operating system"))})
+    assert checkout.run("docs", "sync").status == 0
+    assert checkout.read(A_EN) == page(en("new", "Select the operating system"))
+
+
+def test_each_link_of_a_language_switch_leads_to_the_language_that_it_names(checkout):
+    switch = "[简体中文](a.md) | [English](../en/a.md)"
+    checkout.commit({A_ZH: page("# 用法"), A_EN: page("# Usage")})
+    checkout.write({A_ZH: page("# 用法", switch)})
+    assert answer(checkout, {switch: switch}).json["refused"] == []
+    assert checkout.read(A_EN) == page("# Usage", "[简体中文](../zh/a.md) | [English](a.md)")

@@ -9,6 +9,7 @@ from agent_tools.translation.edits.columns import Columns, cell_sources, inner_c
 from agent_tools.translation.edits.literals import NeedsWords, carry_literals
 from agent_tools.translation.edits.own_markup import with_own_markup
 from agent_tools.translation.edits.relink import Linker, Unsure
+from agent_tools.translation.edits.switches import turned_round
 from agent_tools.translation.tokens import of_kind, other, prose_span, tokenize, with_punctuation_of, wording, words_in
 
 _FENCE = re.compile(r"\A[`~]+ *[A-Za-z0-9_+#-]*")
@@ -51,6 +52,8 @@ def _kept_or_copied(origin: Block, source: Block, target: Block, linker: Linker)
     if not new_words and (old_words or target.key == origin.key):
         reformatted = origin.key == source.key and not in_code and _same_tokens(origin, source)
         copy = target.body if reformatted else copy_block(source, linker)
+        if source.kind == "code" and _indent(origin.body) == _indent(source.body):
+            return _indent(target.body) + copy.lstrip()
         return copy if in_code or not origin.body else with_own_markup(copy, origin.body, target.body)
     if not in_code and _emphasis_aside(origin.body) == _emphasis_aside(source.body):
         return target.body
@@ -113,7 +116,7 @@ def _same_tokens(origin: Block, source: Block) -> bool:
 
 
 def _copy_text(text: str, linker: Linker) -> str:
-    return with_punctuation_of(other(linker.pair.language), linker.localise_text(text))
+    return with_punctuation_of(other(linker.pair.language), linker.localise_text(turned_round(text, linker.pair)))
 
 
 def _carry_text(old: str, new: str, target: str, linker: Linker) -> str:
@@ -197,6 +200,10 @@ def _split(block: Block) -> tuple[str, str]:
     return (block.body[:start], block.body[start:]) if end == len(block.body) else (block.body, "")
 
 
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
 def _carry_line(old: str, new: str, target: str, linker: Linker) -> str:
-    was, now, own = (line[: len(line) - len(line.lstrip())] for line in (old, new, target))
+    was, now, own = map(_indent, (old, new, target))
     return (now if was == own else own) + _carry_text(old.lstrip(), new.lstrip(), target.lstrip(), linker)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from agent_tools.translation.edits.relink import Linker, Unsure
+from agent_tools.translation.rules.numerals import in_chinese, in_english, is_hinted
 from agent_tools.translation.tokens import Language, Token, of_kind, opened, other, tokenize, with_punctuation_of
 
 # How many tokens before and after a change are tried as its context, to find its one place in the translation.
@@ -117,7 +118,7 @@ def _link_edits(
 
 class _Placer:
     def __init__(self, old: str, new: str, target: str, linker: Linker, differences: list[_Difference]) -> None:
-        self.new, self.target, self.linker, self.differences = new, target, linker, differences
+        self.old, self.new, self.target, self.linker, self.differences = old, new, target, linker, differences
         self.language = linker.pair.language
         self.in_old, self.in_new = (_compared(tokenize(text, self.language)) for text in (old, new))
         self.tokens: list[Token] = []
@@ -134,6 +135,8 @@ class _Placer:
 
     def _place(self, difference: _Difference) -> list[tuple[int, int, str]]:
         old, new, i1, i2, j1, j2 = difference
+        if any(token.kind == "number" and self._is_also_in_words(token.text) for token in old[i1:i2]):
+            raise NeedsWords
         resized = i1 == i2 or j1 == j2
         # English puts "and" before a list's last item, so an item comes or goes only between two others.
         in_list = any(token.text in ",;" for token in (*old[i1:i2], *new[j1:j2]))
@@ -159,6 +162,13 @@ class _Placer:
         if satisfied or self._only_respaced(difference):
             return []
         raise NeedsWords
+
+    def _is_also_in_words(self, number: str) -> bool:
+        """If both texts also spell the number out, the digits of one may be the word of the other."""
+        chinese, english = (self.old, self.target) if self.language == "zh" else (self.target, self.old)
+        if not any(each.value == number for each in in_chinese(chinese)):
+            return False
+        return any(each.value == number for each in in_english(english)) or is_hinted(number, english)
 
     def _repeats(self, difference: _Difference) -> int:
         return [_sides(each) for each in self.differences].count(_sides(difference))

@@ -13,6 +13,7 @@ from agent_tools.markdown.pages import SUFFIXES
 from agent_tools.markdown.parser import definitions, events
 from agent_tools.markdown.twins import chinese_names, english_names
 from agent_tools.translation.edits.references import References
+from agent_tools.translation.edits.switches import true_to_their_names
 from agent_tools.translation.pairs import Pair
 from agent_tools.translation.provenance.alignment import align
 from agent_tools.translation.tokens import Language, of_kind
@@ -216,7 +217,8 @@ class Linker:
         """Localises every link in a text. A link that the old translation spelt in its own way keeps that spelling."""
         chosen = self._own_spellings(old_source, old_target)
         text = self.references.localise(text) if "[" in text else text
-        return _with_links(text, lambda link: chosen.get(link) or self.localise(link, anyway=anyway))
+        text = _with_links(text, lambda link: chosen.get(link) or self.localise(link, anyway=anyway))
+        return true_to_their_names(text, self.pair)
 
     def as_in_source(self, answer: str, source: str, old_source: str, old_target: str) -> str:
         """An answer may spell a link as the source does, as the old translation did, or as we would."""

@@ -185,13 +185,14 @@ class _Writer:
     def _models(self) -> dict[Slot, Slot]:
         models: dict[Slot, tuple[int, Slot]] = {}
         for order in (self.slots, self.slots[::-1]):
-            nearest: dict[tuple[int, str], tuple[int, Slot]] = {}
+            nearest: dict[tuple[int, str, bool], tuple[int, Slot]] = {}
             for position, slot in enumerate(order):
                 if not slot.source:
                     continue
-                if slot.source.depth == 0 and slot.source.kind != "row":
+                if slot.source.depth == 0 and slot.source.kind not in ("row", "code", "comment"):
                     nearest.clear()
-                style = slot.source.depth, re.sub(r"\d+", "1", slot.source.prefix)
+                is_code = slot.source.kind in ("code", "comment")
+                style = slot.source.depth, re.sub(r"\d+", "1", slot.source.prefix), is_code
                 if slot.target:
                     nearest[style] = position, slot
                 elif style in nearest and (slot not in models or position - nearest[style][0] < models[slot][0]):

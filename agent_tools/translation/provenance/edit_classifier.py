@@ -109,6 +109,8 @@ def contradiction(origin: Block | None, source: Block, before: Block | None, aft
 def origin_after_edit(origin: Block, source: Block, before: Block, after: Block, language: Language) -> Block:
     """What a translated block renders, now that it went from `before` to `after`: `source`, if that settled it."""
     settled = source if origin.body == source.body or _settles(origin, source, before, after, language) else origin
+    if settled is source and origin.body != source.body:
+        settled = _with_links_left_behind(origin, source, after)
     # Markers and nesting are settled apart from the text.
     marked = (
         source
@@ -118,6 +120,21 @@ def origin_after_edit(origin: Block, source: Block, before: Block, after: Block,
     if marked is settled:
         return settled
     return settled._replace(kind=marked.kind, depth=marked.depth, prefix=marked.prefix, underline=marked.underline)
+
+
+def _with_links_left_behind(origin: Block, source: Block, after: Block) -> Block:
+    """The source, but with the old address of each link that it changed and the reworded translation did not."""
+    old, new, own = (of_kind(block.body, "zh", "link") for block in (origin, source, after))
+    old_texts, new_texts, own_texts = ({link.text for link in links} for links in (old, new, own))
+    gone, come = (
+        [link for link in old if link.text not in new_texts],
+        [link for link in new if link.text not in old_texts],
+    )
+    body = source.body
+    for was, now in reversed(list(zip(gone, come, strict=True)) if len(gone) == len(come) else []):
+        if was.text in own_texts and now.text not in own_texts:
+            body = body[: now.start] + was.text + body[now.end :]
+    return source if body == source.body else source._replace(body=body, key="".join(body.split()))
 
 
 def _settles(origin: Block, source: Block, before: Block, after: Block, language: Language) -> bool:

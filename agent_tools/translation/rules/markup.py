@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations
 
 from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.parser import CHINESE
@@ -12,6 +13,8 @@ from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
 
 _STYLE = re.compile("</?(?:sup|sub|br|b|i|em|strong|code)>")
+_INLINE_LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)")
+_MOST_LINKS = 20
 _KEPT = {"tag": "HTML", "label": "link label or marker"}
 
 
@@ -30,6 +33,18 @@ def links(texts: Texts) -> Iterator[str]:
                 yield f"the brackets of one {kind.lower()} are broken"
     if texts.translation.count("[](") > texts.source.count("[]("):
         yield "one of its links has no text"
+
+
+def swapped_links(texts: Texts) -> Iterator[str]:
+    """The texts of two links may each fit the other's address better."""
+    chinese, english = ({link: label for label, link in _INLINE_LINK.findall(text)} for text in texts.raw)
+
+    def fit(zh: str, en: str) -> float:
+        return 1.0 if chinese[zh] == english[en] else overlap(chinese[zh], english[en]).share
+
+    for one, other in combinations([link for link in chinese if link in english][:_MOST_LINKS], 2):
+        if fit(one, other) > fit(one, one) and fit(other, one) > fit(other, other):
+            yield f"the links to {one} and {other} seem to have changed places"
 
 
 def tags(texts: Texts) -> Iterator[str]:

@@ -18,6 +18,9 @@ _ABBREVIATION = re.compile("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
 _TYPE_NAME = re.compile(r"\b(b?float|u?int|fp|bf)(\d+)(?:_t)?\b", re.ASCII)
+_OPTION_OR_PATH = re.compile(
+    r"(?<![\w/-])--[a-z][\w-]*\w|(?<![\w/.)\]}>□])(?:~|\.{0,2})(?:/[a-z_][\w.-]*\w){2,}(?![\w.-]|/[^\s,;)])", re.ASCII
+)
 _SHORT_TYPES = {"float": "fp", "bfloat": "bf"}
 _ALIKE = 75
 _TYPES = frozenset(("half", "float", "double", "int", "bool", "char"))
@@ -49,6 +52,15 @@ def names(texts: Texts) -> Iterator[str]:
         ):
             yield only_in("zh", f"the name {name}")
     yield from _misspelt([name for name in gained if _is_name(name)], zh.plain, en.plain, in_code)
+
+
+def options_and_paths(texts: Texts) -> Iterator[str]:
+    """Outside code too, these have one spelling."""
+    if not texts.in_code and ("--" in texts.zh.prose or "/" in texts.zh.prose):
+        english = without_language(texts.en.plain)
+        for found in _OPTION_OR_PATH.findall(without_language(texts.zh.prose)):
+            if not re.search(rf"{re.escape(found)}(?![A-Za-z0-9_]|[-/][A-Za-z0-9])", english):
+                yield only_in("zh", found)
 
 
 def _misspelt(gained: list[str], zh: str, en: str, passed_over: set[str]) -> Iterator[str]:

@@ -152,6 +152,13 @@ _SWITCHES = Opposites(
         r"\bno|without|neither|off\b",
     ),
 )
+_LIMITS = [
+    re.compile(rf"(?:{words})[^\d,;.。]{{0,30}}?(?<![A-Za-z_])(-?\d+(?:\.\d+)?)", re.IGNORECASE)
+    for words in (
+        "最[小少低短]|下限|minimum|at least|lower (?:limit|bound)",
+        "最[大多高长]|上限|maximum|at most|upper (?:limit|bound)",
+    )
+]
 _TICK, _CROSS = "[√✓✔✅☑]", r"[✗✘❌✕✖]|^\s*[×xX](?!\S)"
 _MARKS = Opposites(Sense(_TICK, _TICK), Sense(_CROSS, _CROSS))
 
@@ -168,6 +175,17 @@ def must_and_may(texts: Texts) -> Iterator[str]:
 def more_and_less(texts: Texts) -> Iterator[str]:
     bounds = list(_BOUNDS.swapped((zh, en.lower()) for zh, en in texts.cells))
     yield from bounds or _AMOUNTS.swapped(texts.sentences)
+
+
+def limits(texts: Texts) -> Iterator[str]:
+    """Both texts may name a minimum and a maximum, and give each the other's number."""
+    for zh, en in texts.cells:
+        if "最" in zh or "限" in zh:
+            chinese, english = (
+                [found[1] if (found := pattern.search(text)) else "" for pattern in _LIMITS] for text in (zh, en)
+            )
+            if all(chinese) and chinese != english == chinese[::-1]:
+                yield differing(*(f"from {least} to {most}" for least, most in (chinese, english)))
 
 
 def true_and_false(texts: Texts) -> Iterator[str]:

@@ -54,3 +54,11 @@ growth: [分块会增加耗时。, Tiling increases the time., Tiling decreases 
 Chinese left: [应尽量避免动态申请内存。, Avoid allocating memory dynamically., You should尽量避免 dynamic memory申请., 尽量避免]
 title of a book: [详见《软件安装指南》。, See the *Software Installation Guide*., See the *软件安装指南*., Chinese]
 button: [单击“保存”。, Click **Save**., Click **保存**., Chinese]
+option: [使用--enable-log选项开启日志。, Use --enable-log to enable logs., Use --enable-logs to enable logs., --enable-log]
+path: [日志保存在/var/log/npu目录下。, Logs are saved in /var/log/npu., Logs are saved in /var/log., /var/log/npu]
+limits: [最小值为1，最大值为8。, The maximum is 8 and the minimum is 1., The minimum is 8 and the maximum is 1., from 8 to 1]
+links that changed places:
+  - 参见[安装](a.md)和[卸载](b.md)。
+  - See [Uninstallation](b.md) and [Installation](a.md).
+  - See [Installation](b.md) and [Uninstallation](a.md).
+  - changed places
