@@ -14,6 +14,8 @@ _AXES = {
     "count": r"(problem|group|batch)(_?count|_?cnt|_?num)?",
     "queries": r"q_?seq_?len",
     "keys": r"kv_?seq_?len",
+    "heads": r"(num|q)_?heads",
+    "kv_heads": r"(num_?)?kv_?heads",
 }
 _LETTER = r"(?<![\w:])[mnk](?![\w:])"
 # One or more sizes, a few words, and what the README asks of them.
@@ -39,7 +41,9 @@ class Usage:
         ]
         # A later count, such as the batch of a routed result, is no number of groups.
         axes = [None if axis == "count" and "count" in axes[:at] else axis for at, axis in enumerate(axes)]
-        return axes if "m" in axes else [None if axis in ("count", "n", "k") else axis for axis in axes]
+        if "m" in axes:
+            return axes
+        return ["sequences" if axis == "count" else axis for axis in axes] if "queries" in axes else [None] * len(axes)
 
     def own_arguments(self) -> list[list[str]]:
         """The README's, if it has any or none are needed."""
@@ -68,7 +72,7 @@ class Usage:
         for index, (name, axis) in enumerate(zip(self.names, self.axes, strict=True)):
             given = documented[index] if index < len(documented) else None
             # A size of 1 in the README marks a kernel for vectors.
-            if axis is not None and axis in sizes and (given != "1" or axis == "count"):
+            if axis is not None and axis in sizes and (given != "1" or axis not in ("m", "n", "k")):
                 size = _within_limits(self.readme, axis, sizes[axis])
                 given = ",".join([str(size)] * (sizes["count"] if name.lower().endswith("list") else 1))
             if given is None:

@@ -16,6 +16,7 @@ class Reach:
     steps: int = 0  # Mmad instructions between two of those
     stores: int = 0  # copies from UB to GM
     signals: int = 0  # waits for one cross-core flag
+    constant_inputs: int = 0  # large ones whose elements are all equal, and not 0
     asked_for_cores: int = 0  # 1 if the host asked how many there are
 
     @property

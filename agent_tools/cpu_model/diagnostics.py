@@ -97,6 +97,8 @@ def _lacking(error: list[_Message], model_folder: str) -> str | None:
         return header[1] + " (communication between several devices)" * bool(re.search("shmem|hccl", header[1]))
     if (name := _UNKNOWN_NAME.search(text)) and (_VENDOR_NAME.match(name[1]) or name[1] in _api_names()):
         return name[1]
+    if re.match(r"invalid operands to binary expression \('[^']*LocalTensor<.* and '[^']*LocalTensor<", text):
+        return "operators on whole tensors"
     candidates = [note for note in error[1:] if note.text.startswith("candidate")]
     if (call := re.match(r"no matching function for call to '(\w+)'", text)) and candidates:
         ours = all(note.path.startswith(model_folder) for note in candidates)

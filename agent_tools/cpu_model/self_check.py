@@ -18,8 +18,12 @@ from agent_tools.project.model import Example
 from agent_tools.workspace.cache import digest, made, scratch_folder
 from agent_tools.workspace.tree import Tree
 
+# A count of 0, before or after the word, turns it into its opposite.
 _WRONG = re.compile(
-    r"^.*(?:\btest fail|\bcompar\w*\b.*\b(?:fail|false)|\[failed\]|\bverif\w* fail|result error).*$",
+    r"^.*(?:\btest fail\w*\b|\bcompar\w*\b.*(?<!\b0 )\b(?:fail\w*|false)\b|\[failed\]|\bverif\w* fail\w*\b"
+    r"|result error|(?<!\b0 )(?-i:\bFAIL(?:ED)?\b)|: fail(?:ed)?\b"
+    r"|不达标|[不未]通过|不一致|(?:比对|对比|比较|验证|校验|测试)失败)"
+    r"(?![数个]?[^\w\n]*0\b).*$",
     re.IGNORECASE | re.MULTILINE,
 )
 _RIGHT = re.compile(

@@ -19,6 +19,7 @@ from agent_tools.workspace.text import counted
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-modelled", "blocked", "needs-input", "untried", "pass")
 _KEPT_LINES = 200
 _OWN, _GIVEN = "own", "given"
+_CONSTANT = "the addresses in one input: its elements are all equal, so a wrong one gives the same result"
 _PURPOSES = {_OWN: "the example's own arguments", _GIVEN: "the given arguments"}
 _ASKS_FOR_ARGUMENTS = re.compile(r"usage|argument|\bargs\b|参数|用法|\[[a-z]\w*\]", re.IGNORECASE)
 
@@ -150,7 +151,7 @@ class Series:
             if outcome:
                 run.read(outcome)
                 # A program that deals the rows out evenly may leave every group empty.
-                is_idle = shape == "empty_groups" and had_nothing_to_do(outcome)
+                is_idle = shape in ("empty_groups", "empty_k") and had_nothing_to_do(outcome)
                 if judgement.verdict == "blocked" or not (is_idle or is_refusal(outcome)):
                     return run, True
         return run, False
@@ -158,6 +159,8 @@ class Series:
     def _keep(self, run: Run, purpose: str) -> None:
         self.runs.append(run)
         if run.verdict == "pass":
+            if run.reach.constant_inputs and _CONSTANT not in self.not_checked:
+                self.not_checked.append(_CONSTANT)
             what = " ".join(filter(None, [purpose, run.command()]))
             self.checked.append(f"{what}: {run.reach.text()}" if run.reach.text() else what)
 

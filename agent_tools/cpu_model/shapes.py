@@ -9,7 +9,7 @@ from typing import Literal
 
 from agent_tools.cpp.architectures import Arch
 
-ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "tall", "empty_groups", "short"]
+ShapeName = Literal["ragged", "aligned", "reuse", "many_tiles", "tall", "deep", "empty_groups", "empty_k", "short"]
 Sizes = Mapping[str, int]
 
 FEW_CORES = 3
@@ -23,7 +23,7 @@ _ROUND = 64
 class Shape:
     name: ShapeName
     purpose: str
-    sizes: Sizes  # count, m, n and k of a matmul; queries and keys of an attention
+    sizes: Sizes  # count, m, n and k of a matmul; queries, keys, sequences and heads of an attention
     cores: int | None = None  # fewer cube cores than the chip has, so that each gets several tiles of a small problem
     tiles_on_a_core: int = 1
 
@@ -50,6 +50,7 @@ class Shape:
         for sizes in (self.sizes, self.shallow().sizes):
             for units in (groups, {**groups, "n": _ROUND, "k": _ROUND}):
                 yield {axis: round_up(size, units.get(axis, 1)) for axis, size in sizes.items()}
+        yield {axis: size for axis, size in self.sizes.items() if axis not in ("sequences", "heads", "kv_heads")}
 
 
 SHAPES = (
@@ -72,9 +73,17 @@ SHAPES = (
     ),
     # Examples choose their order of tiles by whether M is above N, and their padding for each operand.
     Shape("tall", "M above N, with several tiles along both", {"count": 2, "m": 1667, "n": 512, "k": 72}),
-    # However the program cuts M or K into 12 groups, some are empty.
-    Shape("empty_groups", "more groups than rows or K", {"count": 12, "m": 7, "n": 307, "k": 7}, cores=2),
-    Shape("short", "fewer keys than one tile", {"queries": 77, "keys": 77}, cores=2),
+    # Split-K and stream-K kernels share K out only when there are more cores than tiles.
+    Shape("deep", "a deep K, and more cores than tiles", {"count": 2, "m": 35, "n": 1283, "k": 1109}),
+    # However the program cuts 7 into 12 groups, some are empty.
+    Shape("empty_groups", "more groups than rows", {"count": 12, "m": 7, "n": 307, "k": 77}, cores=2),
+    Shape("empty_k", "more groups than K", {"count": 12, "m": 131, "n": 263, "k": 7}, cores=2),
+    Shape(
+        "short",
+        "fewer keys than one tile, and several sequences and heads",
+        {"queries": 77, "keys": 77, "sequences": 2, "heads": 4, "kv_heads": 2},
+        cores=2,
+    ),
 )
 
 
@@ -89,5 +98,5 @@ def cube_cores(arch: Arch) -> int:
 def shapes_for(axes: set[str]) -> list[Shape]:
     """Those that mean something for a problem with these sizes."""
     if "m" in axes:
-        return [shape for shape in SHAPES if "m" in shape.sizes and (shape.name != "empty_groups" or "count" in axes)]
+        return [shape for shape in SHAPES if "m" in shape.sizes and ("empty" not in shape.name or "count" in axes)]
     return [shape for shape in SHAPES if axes & {"queries", "keys"} & shape.sizes.keys()]

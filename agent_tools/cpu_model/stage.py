@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from agent_tools.cpu_model.coverage import reach_of
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe
 from agent_tools.cpu_model.scripts import Scripts
-from agent_tools.cpu_model.verdict import Judgement, judge, last_words, trouble
+from agent_tools.cpu_model.verdict import Judgement, judge, last_words, records, trouble
 from agent_tools.cpu_model.wrong_numbers import Results
 from agent_tools.project.layouts import EXAMPLES, PROGRAMS
 from agent_tools.project.model import Example
@@ -60,13 +61,23 @@ class Stage:
                 if ended := self._after_script(made, script):
                     return ended, made
             results = Results(root)
-            outcome = execute([str(self.program), *arguments], folder, self.limits, environment | results.settings)
+            outcome = self._start(arguments, folder, environment | results.settings)
             judgement = judge(outcome)
             if judgement.detail.startswith("wrong numbers"):
                 outcome = results.mapped(outcome)
         if judgement.verdict == "untried":
             judgement = missing_dependency(outcome, "its comparison") or judgement
         return judgement, outcome
+
+    def _start(self, arguments: list[str], folder: Path, environment: dict[str, str]) -> Outcome:
+        """Equal inputs hide every wrong address. Where they were meant to be random, the model can make them so."""
+        command = [str(self.program), *arguments]
+        outcome = execute(command, folder, self.limits, environment)
+        if (constant := reach_of(outcome).constant_inputs) and judge(outcome).verdict == "pass":
+            varied = execute(command, folder, self.limits, {**environment, "CPU_MODEL_RAND_MAX": "1"})
+            if records(varied, "ran") and reach_of(varied).constant_inputs < constant:
+                return varied
+        return outcome
 
     def _after_script(self, made: Outcome, script: str) -> Judgement | None:
         """The verdict, if the program is not to be started."""

@@ -9,7 +9,7 @@ from agent_tools.cpu_model.shapes import shapes_for
 from agent_tools.operators.spec import PLACEHOLDER, Spec
 
 _SCALAR_VALUES = (0.75, -0.5, 1.25, 0.25)
-_FEW_TILES = ("ragged", "aligned")
+_FEW_TILES = ("ragged", "aligned", "deep")
 _AXES = {"batch": "count", "m": "m", "n": "n", "k": "k"}
 
 

@@ -107,6 +107,7 @@ def test_an_instruction_that_only_2201_has_fails_on_3510(toy):
     [
         ("AscendC::Sort32(ub, ub, ub, 1);", "AscendC::Sort32"),
         ("MrgSort(ub, ub);", "MrgSort"),
+        ("ub = ub + ub;", "operators on whole tensors"),
         ("Muls(ub, ub, ub, ub);", "a form of Muls"),
         ("SetCtrlSpr<6, 8>(1);", "bits other than"),
     ],

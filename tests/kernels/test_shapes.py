@@ -1,5 +1,7 @@
 """Which runs a verdict rests on. The example here marks each tile of 128 x 256 that a core visits."""
 
+import re
+
 import pytest
 
 SOURCE, README = "examples/00_tiles/tiles.cpp", "examples/00_tiles/README.md"
@@ -47,9 +49,16 @@ def arguments(result):
 
 def test_a_pass_lists_each_run_and_what_it_was_for(checkout):
     result = run(checkout)
-    assert (result["verdict"], result["detail"]) == ("pass", "on the CPU model of 2201 at 5 shapes")
-    assert arguments(result) == ["131 263 277", "256 256 1024", "1667 19 1109", "513 3079 13", "1667 512 72"]
-    assert [run["cores"] for run in result["runs"]] == [None, None, 3, 2, None]
+    assert (result["verdict"], result["detail"]) == ("pass", "on the CPU model of 2201 at 6 shapes")
+    assert arguments(result) == [
+        "131 263 277",
+        "256 256 1024",
+        "1667 19 1109",
+        "513 3079 13",
+        "1667 512 72",
+        "35 1283 1109",
+    ]
+    assert [run["cores"] for run in result["runs"]] == [None, None, 3, 2, None, None]
     assert result["checked"][2] == "a deep K, and several tiles on a core [--cores 3 -- 1667 19 1109]"
     assert result["not_checked"] == []
 
@@ -64,10 +73,10 @@ def test_a_kernel_that_stops_early_on_each_core_fails_with_the_words_that_repeat
 
 def test_a_refused_shape_is_never_claimed(checkout):
     result = run(checkout, checks="if (tiles > cores || k > 256) return 1;")
-    assert arguments(result) == ["131 263 77", "256 256 128"]
+    assert arguments(result) == ["131 263 77", "256 256 128", "35 1283 77"]
     assert result["checked"][0] == "the nearest to ragged that the example takes [131 263 77]"
     assert [line.split(",")[0] for line in result["not_checked"]] == ["a deep K", "K below one tile", "M above N"]
-    assert result["detail"].endswith("at 2 shapes; 3 not checked")
+    assert result["detail"].endswith("at 3 shapes; 3 not checked")
 
 
 @pytest.mark.parametrize(
@@ -85,14 +94,40 @@ def test_the_limits_that_the_readme_states_are_kept(checkout, readme, expected):
 
 def test_a_grouped_example_also_gets_more_groups_than_rows(checkout):
     source = TILES.replace("tiles m n k", "tiles group_count m n k")
-    result = run(checkout, source=source, checks="wrong = atoi(argv[1]) > m && atoi(argv[1]) > k;")
-    assert (result["verdict"], result["runs"][-1]["shape"]) == ("fail", "empty_groups")
+    result = run(checkout, source=source, checks="wrong = atoi(argv[1]) > m || atoi(argv[1]) > k;")
+    assert [run["shape"] for run in result["runs"] if run["verdict"] == "fail"] == ["empty_groups", "empty_k"]
+
+
+@pytest.mark.parametrize(("value", "verdict"), [("-5 + rand() / RAND_MAX * 10", "fail"), ("7", "pass")])
+def test_inputs_that_are_all_equal_are_varied_or_named(checkout, value, verdict):
+    checks = f"""int input[2048], *copy;
+        for (int& element : input) element = {value};
+        aclrtMalloc((void**)&copy, sizeof input, ACL_MEM_MALLOC_HUGE_FIRST);
+        aclrtMemcpy(copy, sizeof input, input, sizeof input, ACL_MEMCPY_HOST_TO_DEVICE);
+        for (int element : input) wrong += element != input[0];"""
+    result = run(checkout, "--shape", "ragged", checks=checks)
+    assert (result["verdict"], "all equal" in "".join(result["not_checked"])) == (verdict, verdict == "pass")
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        ("Compare success. passed: 6, failed: 0", "pass"),
+        ("6 PASSED, 0 FAILED", "pass"),
+        ("case 1: PASS\\ncase 2: FAIL", "fail"),
+        ("case 1: PASS\\ncase 2: 精度不达标", "fail"),
+    ],
+)
+def test_a_programs_own_words_decide(checkout, said, verdict):
+    source = TILES.replace("GIVES_UP_AT", "-1").replace("Compare success.", said).replace("argc < 4", "0")
+    checkout.write({"tiles.asc": re.sub(r"atoi\(argv\[.*?\]\)", "9", source)})
+    assert checkout.json("run", "tiles.asc")["results"][0]["verdict"] == verdict
 
 
 def test_an_attention_gets_its_own_lengths_and_keeps_its_other_arguments(checkout):
     source = TILES.replace("tiles m n k", "tiles batch qSeqlen kvSeqlen")
     result = run(checkout, source=source, readme="./00_tiles 5 100 100")
-    assert arguments(result) == ["5 131 277", "5 256 1024", "5 769 1667", "5 77 77"]
+    assert arguments(result) == ["5 131 277", "5 256 1024", "5 769 1667", "2 77 77"]
 
 
 def test_sizes_that_must_be_equal_are_taken_from_the_readme(checkout):
@@ -130,7 +165,7 @@ def test_an_assertion_refuses_a_shape_but_a_skipped_launch_fails(checkout):
 
 def test_a_failure_does_not_hide_what_a_later_shape_shows(checkout):
     result = run(checkout, checks="wrong = m == 131;", gives_up_at=16)
-    assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail", "pass"]
+    assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail", "pass", "pass"]
 
 
 def test_each_run_of_a_data_script_starts_afresh_and_has_a_time_limit(checkout):

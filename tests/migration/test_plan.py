@@ -15,10 +15,10 @@ def test_a_retarget_runs_every_shape_and_touches_no_header(checkout):
     plan = checkout.json("migrate", "plan", "00")
     (result,) = plan["results"]
     assert (result["verdict"], result["route"], result["target"]) == ("pass", "retarget", "01_ascend950_plain")
-    assert "on the CPU model of 3510 at 5 shapes" in result["detail"]
+    assert "on the CPU model of 3510 at 6 shapes" in result["detail"]
     assert not result["proven_on_device"]
     assert [(run["name"], run["verdict"]) for run in result["runs"]] == [
-        (name, "pass") for name in ("ragged", "aligned", "reuse", "many_tiles", "tall")
+        (name, "pass") for name in ("ragged", "aligned", "reuse", "many_tiles", "tall", "deep")
     ]
     assert result["contract"]["tiles"] == {"L1": "16x32x64"}
     assert result["contract"]["tolerances"] == ["golden::CompareData(hostC, hostGolden, m * n, tolerance)"]

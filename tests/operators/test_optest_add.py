@@ -13,7 +13,7 @@ def test_other_forms():
     with pytest.raises(ValueError, match="shape"):
         torch_catlass.plain_matmul(a, b[1:])
     with pytest.raises(RuntimeError):
-        torch_catlass.plain_matmul(a, b.repeat(1, 200))
+        torch_catlass.plain_matmul(a, b.repeat(1, 500))
 """
 
 
@@ -148,7 +148,7 @@ def test_without_torch_the_kernel_is_only_compiled(library, monkeypatch):
 @pytest.mark.usefixtures("with_torch")
 class TestVerification:
     def test_a_generated_chain_passes_and_a_fault_planted_in_its_kernel_fails(self, library):
-        assert verdict(library, "00") == ("pass", "8 tests right on the CPU model")
+        assert verdict(library, "00") == ("pass", "9 tests right on the CPU model")
         library.write({TEMPLATE: library.read(TEMPLATE).replace("deviceB, deviceC}", "deviceB, deviceC, 1.05f}")})
         state, detail = verdict(library, "00")
         assert (state, "not close" in detail) == ("fail", True)
@@ -157,7 +157,7 @@ class TestVerification:
         generate(library, "00")
         test = OPTEST + "tests/test_00_plain_matmul.py"
         library.write({test: library.read(test) + OTHER_FORMS})
-        assert verdict(library, "00") == ("pass", "9 tests right on the CPU model")
+        assert verdict(library, "00") == ("pass", "10 tests right on the CPU model")
 
     def test_a_failure_leaves_the_checkout_as_it_was(self, library):
         kernel = "include/catlass/kernel/toy.hpp"

@@ -6,7 +6,7 @@ import pytest
 USE = """
 import sys, torch
 torch.ops.load_library(sys.argv[1])
-a, b = torch.rand(40, 30), torch.rand(50, 600)
+a, b = torch.rand(40, 30), torch.rand(50, 1400)
 left, right = a.t()[3:20:2, 1:], b[2:41, 5:12]
 print(torch.allclose(torch.ops.catlass.plain_matmul(left, right), left @ right))
 for problem in ((left, b[:39]), (torch.rand(1, 2001), torch.rand(2001, 1))):

@@ -174,6 +174,7 @@ aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t bytes, aclr
     if (observer && kind == ACL_MEMCPY_DEVICE_TO_HOST) observer->copy_to_host();
     if (bytes == 0 || (kind != ACL_MEMCPY_HOST_TO_HOST && !holds_data(bytes))) return ACL_SUCCESS;
     if (find_buffer(int64_t(src))) access_global(device(src), 0, bytes, false);
+    if (kind == ACL_MEMCPY_HOST_TO_DEVICE) note_input(src, bytes);
     host_writes(dst, bytes);
     memmove(dst, src, bytes);
     const uint16_t* marks = marks_at(src);

@@ -13,6 +13,7 @@ void report(const char* kind, const Call& call, const char* core, const char* me
 void report(const Fault& fault);
 
 void begin_reach();
+void note_input(const void* data, int64_t bytes);
 void note_reach(const Record& record);
 void report_reach(const Call& call, int blocks);
 extern Fault last_fault;

@@ -44,6 +44,18 @@ void report_reach(const Call& call, int blocks)
     if (getenv("CPU_MODEL_LOG")) report("reach", call, "", counts);
 }
 
+// Zeros, and a few numbers such as a scale, are equal on purpose.
+void note_input(const void* data, int64_t bytes)
+{
+    constexpr int64_t LEAST_BYTES = 4096, WORD = 8;
+    const uint8_t *first = static_cast<const uint8_t*>(data), zeros[WORD] = {};
+    if (bytes < LEAST_BYTES || !memcmp(first, zeros, WORD) || memcmp(first, first + WORD, bytes - WORD)) return;
+    static int count;
+    char counts[64];
+    snprintf(counts, sizeof counts, "constant_inputs=%d", ++count);
+    if (getenv("CPU_MODEL_LOG")) report("reach", {"", {}}, "", counts);
+}
+
 int cores_on_offer(int arch)
 {
     if (getenv("CPU_MODEL_LOG")) report("reach", {"", {}}, "", "asked_for_cores=1");
@@ -52,3 +64,12 @@ int cores_on_offer(int arch)
 }
 
 } // namespace cpu_model
+
+// `low + rand() / RAND_MAX * (high - low)` in integers is always `low`. Asked to, this makes it `high` half the time.
+// Otherwise it is the C library's own sequence, which rand() shares with random().
+extern "C" __attribute__((weak)) int rand() noexcept
+{
+    static const bool reaches_its_limit = getenv("CPU_MODEL_RAND_MAX");
+    long number = random();
+    return reaches_its_limit && number >> 15 & 1 ? RAND_MAX : number;
+}
