@@ -158,6 +158,8 @@ class _Step:
         )
 
     def _is_rewritten(self, before: Block, block: Block, origin: Block | None, source: Block | None) -> bool:
+        if source and block.kind == "code" and not has_same_code(source, block):
+            return True
         return _is_other_line(before, block) or is_reworded(before, block, origin, source, self.language)
 
     def _is_checked(self, i: int, j: int) -> bool:
