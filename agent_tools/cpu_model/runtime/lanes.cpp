@@ -48,7 +48,18 @@ Register round_to_whole(DType type, const Register& src, Round round, const Pred
 Register widen(DType narrow, const Register& src, bool high_half)
 {
     int size = bits_of(narrow) / 8;
-    return made(2 * size, [&](int lane) { return whole_of(narrow, at(src, size, high_half * BYTES / size / 2 + lane)); });
+    return made(2 * size,
+                [&](int lane) { return whole_of(narrow, at(src, size, high_half * BYTES / size / 2 + lane)); });
+}
+
+Register histogram(const Register& counts, const Register& bytes, const Predicate& mask, bool high, bool cumulative)
+{
+    return made(2, [&](int lane) {
+        uint64_t count = at(counts, 2, lane), bin = 128 * high + lane;
+        for (int i = 0; i < BYTES; ++i)
+            count += mask.on[i] && (cumulative ? bytes.bytes[i] <= bin : bytes.bytes[i] == bin);
+        return count;
+    });
 }
 
 Register add_pairs(DType type, const Register& src, const Predicate& mask)
@@ -102,7 +113,8 @@ void gather(const Call& call, int lane_size, Register& dst, Ref base, DType inde
     int size = bits_of(base.type) / 8;
     dst = made(lane_size, [&](int lane) {
         uint64_t value = 0;
-        if (mask.on[lane * lane_size]) memcpy(&value, read(base, at(indices, bits_of(index) / 8, lane) * size, size), size);
+        if (mask.on[lane * lane_size])
+            memcpy(&value, read(base, at(indices, bits_of(index) / 8, lane) * size, size), size);
         return value;
     });
 }
@@ -113,7 +125,8 @@ void scatter(const Call& call, const Register& src, Ref base, DType index, const
     if (!issue_in_place(call, PIPE_V, {.vector_register = &src})) return;
     int size = bits_of(base.type) / 8, lane_size = bits_of(index) / 8;
     for (int lane = 0; lane < BYTES / lane_size; ++lane)
-        if (mask.on[lane * lane_size]) store(base, at(indices, lane_size, lane) * size, src.bytes + lane * lane_size, size);
+        if (mask.on[lane * lane_size])
+            store(base, at(indices, lane_size, lane) * size, src.bytes + lane * lane_size, size);
 }
 
 void load_blocks(const Call& call, Register& dst, Ref base, const int64_t* offsets, const Predicate& mask)

@@ -17,6 +17,8 @@ Register widen(DType narrow, const Register& src, bool high_half);
 Register add_pairs(DType type, const Register& src, const Predicate& mask);
 Register squeeze(int size, const Register& src, const Predicate& mask, int64_t* kept);
 Register count_earlier(int size, const Predicate& mask);
+// Adds to 128 counts of 16 bits, which are for the low or the high half of the values of a byte.
+Register histogram(const Register& counts, const Register& bytes, const Predicate& mask, bool high, bool cumulative);
 
 // On 32-bit integers. A subtraction adds the complement, so its carry says that nothing was borrowed.
 void add_with_carry(Predicate& carry, Register& dst, Register a, Register b, const Predicate* carried, bool subtracts,

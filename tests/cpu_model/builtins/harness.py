@@ -16,6 +16,11 @@ _HALF = 48 << 10
 _TYPES = {"float16": "half", "float32": "float"}
 _SOURCE = """
 #define AT(space, T, offset) ((space T*)uint64_t(offset))
+#ifdef __DAV_CUBE__
+#define IS_CUBE true
+#else
+#define IS_CUBE false
+#endif
 {kernels}
 int main(int, char** words) {{
     static char image[2 * {half}];
@@ -27,6 +32,17 @@ int main(int, char** words) {{
     fwrite(gm, 1, sizeof image, fopen("image", "wb"));
 }}
 """
+_UB = "AT(__ubuf__, uint8_t, 0)"
+_COPIES = {
+    "2201": (
+        f"copy_gm_to_ubuf({_UB}, gm, 0, 1, {_HALF // 32}, 0, 0);",
+        f"copy_ubuf_to_gm(gm, {_UB}, 0, 1, {_HALF // 32}, 0, 0);",
+    ),
+    "3510": (
+        f"copy_gm_to_ubuf_align_v2({_UB}, gm, 0, 1, {_HALF}, 0, 0, false, 0, 0, 0);",
+        f"copy_ubuf_to_gm_align_v2(gm, {_UB}, 0, 1, {_HALF}, 0, 0, 0);",
+    ),
+}
 _BARRIER = "\npipe_barrier(PIPE_ALL);\n"
 
 
@@ -54,7 +70,7 @@ class Case:
             yield name, array, ends[in_gm]
             ends[in_gm] += -(-array.nbytes // 512) * 512
 
-    def kernel(self, number):
+    def kernel(self, number, arch="2201"):
         pointers = ""
         for name, array, offset in self.offsets():
             element = _TYPES.get(array.dtype.name, f"{array.dtype.name}_t")
@@ -62,9 +78,8 @@ class Case:
             pointers += f"auto* {name} = {place};\n"
         lines = self.code.strip().splitlines()
         if not self.cube:
-            ub, sizes = "AT(__ubuf__, void, 0)", f"0, 1, {_HALF // 32}, 0, 0"
-            lines = [f"copy_gm_to_ubuf({ub}, gm, {sizes});", *lines, f"copy_ubuf_to_gm(gm, {ub}, {sizes});"]
-        kind = "__cube__" if self.cube else "__vector__"
+            lines = [_COPIES[arch][0], *lines, _COPIES[arch][1]]
+        kind = "__mix__(1, 2)" if "IS_CUBE" in self.code else "__cube__" if self.cube else "__vector__"
         return f"__global__ {kind} void case{number}(uint8_t* gm) {{\n{pointers}{_BARRIER.join(lines)}\n}}"
 
 
@@ -80,7 +95,7 @@ class Table:
         self.cases = cases
         source = _SOURCE.format(
             half=_HALF,
-            kernels="\n".join(case.kernel(number) for number, case in enumerate(cases.values())),
+            kernels="\n".join(case.kernel(number, arch) for number, case in enumerate(cases.values())),
             launches="".join(f"case {n}: case{n}<<<1>>>((uint8_t*)gm); break;\n" for n in range(len(cases))),
         )
         tree = Tree(Path("/nonexistent"), {"cases.asc": source.encode()})
