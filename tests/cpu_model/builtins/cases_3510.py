@@ -35,8 +35,9 @@ CASES["loops out"] = Case(
     {"gz": ROWS[[0, 2, 4, 1, 3, 5]]},
 )
 CASES["a lock"] = Case(
-    "get_buf(PIPE_MTE2, 3, 0); copy_gm_to_ubuf_align_v2(x, gx, 0, 1, 32, 0, 0, false, 0, 0, 0); rls_buf(PIPE_MTE2, 3, 0);"
-    "get_buf(PIPE_MTE3, 3, 0); copy_ubuf_to_gm_align_v2(gz, x, 0, 1, 32, 0, 0, 0); rls_buf(PIPE_MTE3, 3, 0);",
+    "get_buf(PIPE_MTE2, 3, 0); copy_gm_to_ubuf_align_v2(x, gx, 0, 1, 32, 0, 0, false, 0, 0, 0);"
+    "rls_buf(PIPE_MTE2, 3, 0); get_buf(PIPE_MTE3, 3, 0);"
+    "copy_ubuf_to_gm_align_v2(gz, x, 0, 1, 32, 0, 0, 0); rls_buf(PIPE_MTE3, 3, 0);",
     {"gx": WORDS},
     {"x": ROWS[0], "gz": ROWS[0]},
 )
@@ -94,7 +95,8 @@ CASES["a cube core with its vector core"] = Case(
     copy_cbuf_to_ubuf({UB % ("half", 2048)}, l1, 0, 1, 16, 0, 0);
     set_intra_block(PIPE_MTE1, 2); }} else if (!get_subblockid()) {{
     copy_gm_to_ubuf_align_v2({UB % ("half", 0)}, a, 0, 1, 512, 0, 0, false, 0, 0, 0);
-    copy_ubuf_to_cbuf(l1, {UB % ("half", 0)}, 0, 1, 16, 0, 0); set_intra_block(PIPE_MTE3, 1); wait_intra_block(PIPE_S, 2);
+    copy_ubuf_to_cbuf(l1, {UB % ("half", 0)}, 0, 1, 16, 0, 0); set_intra_block(PIPE_MTE3, 1);
+    wait_intra_block(PIPE_S, 2);
     copy_ubuf_to_gm_align_v2(z, {UB % ("float", 1024)}, 0, 1, 1024, 0, 0, 0);
     copy_ubuf_to_gm_align_v2(halves, {UB % ("half", 2048)}, 0, 1, 512, 0, 0, 0); }}""",
     {"a": A, "b": B},
