@@ -16,8 +16,14 @@ class Reach:
     steps: int = 0  # Mmad instructions between two of those
     stores: int = 0  # copies from UB to GM
     signals: int = 0  # waits for one cross-core flag
-    constant_inputs: int = 0  # large ones whose elements are all equal, and not 0
+    varied_inputs: int = 0  # copies from the host of 4 KiB or more
+    constant_inputs: int = 0  # those whose elements are all equal
+    zero_inputs: int = 0  # or all 0
     asked_for_cores: int = 0  # 1 if the host asked how many there are
+
+    @property
+    def has_only_zeros(self) -> bool:
+        return bool(self.zero_inputs) and not (self.varied_inputs or self.constant_inputs)
 
     @property
     def pieces(self) -> int:

@@ -57,14 +57,17 @@ class Stage:
                 if words is None:
                     like = shlex.quote(shlex.join(self.recipe.script_line.values))
                     return Judgement("needs-input", f"say what {script} should get, such as --data-args {like}"), None
+                before = _count_files(root)
                 made = self.scripts.run(self._staged(folder, script).resolve(), words, folder, self.limits, environment)
-                if ended := self._after_script(made, script):
+                if ended := self._after_script(made, script, wrote=_count_files(root) > before):
                     return ended, made
             results = Results(root)
             outcome = self._start(arguments, folder, environment | results.settings)
             judgement = judge(outcome)
             if judgement.detail.startswith("wrong numbers"):
                 outcome = results.mapped(outcome)
+        if judgement.verdict == "pass" and script and reach_of(outcome).has_only_zeros:
+            return Judgement("untried", f"its inputs were all zeros; does it find what {script} writes?"), outcome
         if judgement.verdict == "untried":
             judgement = missing_dependency(outcome, "its comparison") or judgement
         return judgement, outcome
@@ -79,7 +82,7 @@ class Stage:
                 return varied
         return outcome
 
-    def _after_script(self, made: Outcome, script: str) -> Judgement | None:
+    def _after_script(self, made: Outcome, script: str, *, wrote: bool) -> Judgement | None:
         """The verdict, if the program is not to be started."""
         if missing := missing_dependency(made, script):
             return missing
@@ -87,7 +90,8 @@ class Stage:
             return judge(made)
         if made.timed_out:
             return Judgement("fail", f"{script} stopped at the time limit of {made.seconds:.0f} s")
-        return Judgement("fail", f"{script} made no data{last_words(made)}") if trouble(made) else None
+        # A program that finds no files may compare zeros with zeros.
+        return Judgement("fail", f"{script} made no data{last_words(made)}") if trouble(made) or not wrote else None
 
     def _lay_out(self, root: Path) -> Path:
         """Returns the folder to run in, from which each of the usual relative paths leads to the data."""
@@ -112,6 +116,10 @@ class Stage:
 
     def _staged(self, folder: Path, path: str) -> Path:
         return folder / os.path.relpath(path, self.example.folder)
+
+
+def _count_files(root: Path) -> int:
+    return sum(len(files) for _, _, files in os.walk(root))
 
 
 def environment_for(cores: int | None, order: int) -> dict[str, str]:

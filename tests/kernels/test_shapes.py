@@ -168,11 +168,27 @@ def test_a_failure_does_not_hide_what_a_later_shape_shows(checkout):
     assert [run["verdict"] for run in result["runs"]] == ["fail", "pass", "pass", "fail", "pass", "pass"]
 
 
+def test_a_data_script_that_quietly_writes_nothing_has_refused_the_shape(checkout):
+    checkout.write({"examples/00_tiles/gen.py": "import sys\nif int(sys.argv[3]) % 8 == 0: open('data', 'w')"})
+    result = run(checkout, "--shape", "ragged", readme="python3 gen.py 8 9 16\n./00_tiles 8 9 16\n")
+    assert arguments(result) == ["131 320 320"]
+
+
+def test_a_program_that_does_not_find_its_scripts_data_is_no_pass(checkout):
+    checkout.write({"examples/00_tiles/gen.py": "open('elsewhere', 'w')"})
+    checks = """int input[2048] = {}, *copy;
+        aclrtMalloc((void**)&copy, sizeof input, ACL_MEM_MALLOC_HUGE_FIRST);
+        aclrtMemcpy(copy, sizeof input, input, sizeof input, ACL_MEMCPY_HOST_TO_DEVICE);"""
+    result = run(checkout, "--shape", "ragged", checks=checks, readme="python3 gen.py 8 9 16\n./00_tiles 8 9 16\n")
+    assert (result["verdict"], "all zeros" in result["detail"]) == ("untried", True)
+
+
 def test_each_run_of_a_data_script_starts_afresh_and_has_a_time_limit(checkout):
     readme = "python3 gen.py 8 9 10\n./00_tiles 8 9 10\n"
     script = """import random, sys, time
 assert not hasattr(sys, "used") and random.random() == random.Random(0).random()
 sys.used = True
+open("data", "w")
 time.sleep(60 * (sys.argv[3] == "13"))
 """
     checkout.write({"examples/00_tiles/gen.py": script})

@@ -44,16 +44,17 @@ void report_reach(const Call& call, int blocks)
     if (getenv("CPU_MODEL_LOG")) report("reach", call, "", counts);
 }
 
-// Zeros, and a few numbers such as a scale, are equal on purpose.
+// A small input, such as a scale or a list of groups, may well be all one number.
 void note_input(const void* data, int64_t bytes)
 {
     constexpr int64_t LEAST_BYTES = 4096, WORD = 8;
+    if (bytes < LEAST_BYTES || !getenv("CPU_MODEL_LOG")) return;
     const uint8_t *first = static_cast<const uint8_t*>(data), zeros[WORD] = {};
-    if (bytes < LEAST_BYTES || !memcmp(first, zeros, WORD) || memcmp(first, first + WORD, bytes - WORD)) return;
-    static int count;
-    char counts[64];
-    snprintf(counts, sizeof counts, "constant_inputs=%d", ++count);
-    if (getenv("CPU_MODEL_LOG")) report("reach", {"", {}}, "", counts);
+    static int varied, constant, zero;
+    ++(memcmp(first, first + WORD, bytes - WORD) ? varied : memcmp(first, zeros, WORD) ? constant : zero);
+    char counts[96];
+    snprintf(counts, sizeof counts, "varied_inputs=%d constant_inputs=%d zero_inputs=%d", varied, constant, zero);
+    report("reach", {"", {}}, "", counts);
 }
 
 int cores_on_offer(int arch)
