@@ -97,6 +97,8 @@ def test_nz_becomes_columns_on_3510():
               Fixpipe<float, float, CFG_COLUMN_MAJOR>(dst, src, params);"""
     run("3510", code, dst=At("GM", dst), src=At("L0C", nz(matrix, 16)))
     same(dst, np.pad(matrix[::2].T, [(0, 0), (0, 56)]))
+    with pytest.raises(Fault, match="takes a unitFlag only with an srcNzC0Stride of 1"):
+        run("3510", code.replace("= 2;", "= 2, params.unitFlag = 3;"), dst=At("GM", dst), src=At("L0C", nz(matrix, 16)))
 
 
 @pytest.mark.parametrize("mode", [0, 1, 2])

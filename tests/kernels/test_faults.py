@@ -124,3 +124,12 @@ def test_a_fault_that_needs_a_tail_says_that_the_aligned_shape_passes(toy):
     result = toy.json("run", "00")["results"][0]
     assert result["verdict"] == "fail"
     assert "it passes with 256 256 1024, but not with [131 263 277]" in result["detail"]
+
+
+def test_a_dropped_tail_and_a_sum_gathered_in_the_first_source_are_warnings(toy):
+    more = "DataCopy(ub[4096], ub[2048], 12);\nAdd(ub[8192], ub[8192], ub[1024], 64, 2, {1, 1, 1, 0, 0, 8});"
+    result = planted(toy, "Muls(ub, ub, 2, p.n);", f"Muls(ub, ub, 2, p.n); {more}")
+    warnings = "\n".join(result["runs"][0]["warnings"])
+    assert result["verdict"] == "pass"
+    assert "its tail is not copied; use DataCopyPad" in warnings
+    assert "only the second source of Add" in warnings
