@@ -146,12 +146,12 @@ def _candidates(group: list[str], language_folders: set[tuple[str, str]]) -> Ite
                 yield usual.index(en), zh, en
             elif bool(chinese.in_folder) == bool(english.in_folder):
                 yield len(usual), zh, en
-            elif _has_no_sibling(zh if chinese.in_folder else en, language_folders):
+            elif english.in_folder or _has_no_sibling(zh, language_folders):
                 yield 100, zh, en
 
 
 def _has_no_sibling(page: str, language_folders: set[tuple[str, str]]) -> bool:
-    """`docs/en/a.md` goes with `docs/a.md` only where there is no `docs/zh/`."""
+    """`docs/a.md` is the translation of `docs/zh/a.md` only where there is no `docs/en/`."""
     own = _language_folders(posixpath.dirname(page))
     return not any({(above, "zh"), (above, "en")} <= language_folders for above, _ in own)
 

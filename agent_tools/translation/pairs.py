@@ -80,7 +80,7 @@ def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
     settings = load_settings(repo, "translation")
     excluded, reversed_ = (path_matcher(settings.get(key, [])) for key in ("exclude", "reverse"))
     configured, present = configured_twins(repo), set(pages)
-    catalogue = Catalogue(find_twins(present, configured, repo.read))
+    catalogue = Catalogue(_without_false_twins(repo, find_twins(present, configured, repo.read), configured))
     followers = led_by_english(repo, {zh: en for zh, en in catalogue.twins.items() if _is_open(zh, en, configured)})
     names = _Names(catalogue.twins, configured)
     for zh, en in dict.fromkeys(map(names.chinese_and_english, pages)):
@@ -93,6 +93,21 @@ def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
 def wants_translation(repo: Repo, pair: Pair) -> bool:
     """A page with no twin may simply be written in English."""
     return pair.language == "en" or bool(_CHINESE_BYTES.search(repo.read(pair.source) or b""))
+
+
+def _without_false_twins(repo: Repo, twins: dict[str, str], configured: dict[str, str]) -> dict[str, str]:
+    """`docs/en/a.md` does not translate `docs/a.md` if there was a `docs/zh/a.md`: it has lost its source."""
+    usual = {
+        chinese_names(en)[0]: zh
+        for zh, en in twins.items()
+        if read_name(en).in_folder and not read_name(zh).in_folder and zh not in configured
+    }
+    if not usual or not repo.head:
+        return twins
+    folders = {posixpath.dirname(path) for path in usual}
+    once = repo.git("log", "-z", "--format=", "--name-only", "--no-renames", "HEAD", "--", *folders).split("\0")
+    false = {usual.get(path.strip("\n")) for path in once}
+    return {zh: en for zh, en in twins.items() if zh not in false}
 
 
 def _is_open(zh: str, en: str, configured: dict[str, str]) -> bool:

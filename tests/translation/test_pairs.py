@@ -65,6 +65,14 @@ def test_a_remembered_status_follows_the_page_its_history_and_the_pages_that_it_
     assert outdated() == set()
 
 
+def test_a_page_outside_the_chinese_folder_is_a_source_unless_one_inside_it_was(checkout):
+    chinese = dict.fromkeys(["docs/a.md", "docs/b.md", "docs/zh/b.md", "docs/zh/c.md"], page("# 标题"))
+    checkout.commit(chinese | {f"docs/en/{name}.md": page("# Title") for name in "abc"})
+    checkout.commit({"docs/zh/b.md": None})
+    found = states(checkout)
+    assert [found[f"docs/en/{name}.md"] for name in "abc"] == ["in-sync", "orphaned", "in-sync"]
+
+
 def test_a_chinese_page_is_never_taken_for_a_translation(checkout):
     checkout.commit({"docs/README.md": page("# 文档总览"), "docs/zh/README.md": page("# 接口列表")})
     assert set(states(checkout).values()) == {"untranslated"}
