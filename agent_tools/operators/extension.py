@@ -41,13 +41,13 @@ def create(repo: Repo, targets: list[Target], out: str, *, force: bool, verify: 
         mark = "namespace catlass_" if force else f"namespace catlass_{spec.name} "
         if present and mark.encode() not in present.get(_BOUNDARY, b""):
             raise UserError(f"{root / prefix} holds a {min(present)} that is not this operator's; choose another --out")
-        files |= {} if force else present
-        for path, data in files.items():
+        kept = {} if force else present
+        for path, data in (files | kept).items():
             changes.put(prefix + path, present.get(path), data)
         if verify:
             from agent_tools.operators.verify.extension import verify_extension
 
-            results.append(verify_extension(repo, spec, root / prefix, files))
+            results.append(verify_extension(repo, target, spec, root / prefix, files, kept))
         else:
             results.append(OperatorResult(spec.executable, "untried", NOT_VERIFIED))
         on_npu += [f"cd {shlex.quote(str(root / prefix))} && cmake -S . -B build && cmake --build build"]

@@ -24,6 +24,11 @@ def render(template: str, spec: Spec, licence: str = "", **values: object) -> st
     return licence + text.strip("\n") + "\n"
 
 
+def has_our_checks(test: bytes, spec: Spec) -> bool:
+    """Whether a test file holds the spec's cases, reference and comparison as they are generated."""
+    return b"".join(render("checks.py", spec).encode().split()) in b"".join(test.split())
+
+
 def kernel_code(spec: Spec, meanings: Mapping[str, str]) -> tuple[str, str]:
     """The declarations and the statements. A type that `meanings` leaves out is the spec's own."""
     known = {"launch": "LaunchKernel", "refuse": "RefuseProblem"}

@@ -1,8 +1,9 @@
 """`optest add`: writes the chain in memory, verifies it, and only then touches the checkout."""
 
-from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec
+from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec, spec_of
 from agent_tools.operators.optest.chain import Chain
 from agent_tools.operators.optest.files import FOLDER, OptestFiles
+from agent_tools.operators.optest.numbers import refuse_a_taken_number
 from agent_tools.operators.optest.removal import remove
 from agent_tools.operators.optest.writing import add_new, complete
 from agent_tools.operators.report import OperatorReport, OperatorResult
@@ -33,7 +34,8 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
         if verify:
             from agent_tools.operators.optest.verifying import verify_integration
 
-            results.append(verify_integration(tree, folder, target))
+            is_new = force or not existing[target.executable]
+            results.append(verify_integration(tree, folder, target, spec_of(repo, target), is_new=is_new))
         else:
             results.append(OperatorResult(folder, "untried", NOT_VERIFIED))
     tests = [path for _, paths in written.values() for path in paths]
@@ -72,18 +74,9 @@ def _existing_folder(chain: Chain, target: Target) -> str | None:
         is_renamed = number_of(folder) == number_of(example) >= 0 or folder.partition("_")[2] == example
         if not is_sibling and (folder == example or (is_renamed and folder not in examples)):
             if folder != example and number_of(folder) == number_of(example):
-                _refuse_a_taken_number(chain, target, folder)
+                refuse_a_taken_number(chain, target, folder)
             return folder
     return None
-
-
-def _refuse_a_taken_number(chain: Chain, target: Target, folder: str) -> None:
-    """An operator keeps its number when its example moves away, and optest tells tests apart by number."""
-    if (home := chain.home_of(folder)) not in (None, target.example):
-        raise UserError(
-            f"{target.example} has the number of {FOLDER}/kernels/{folder}, which belongs to {home};"
-            " give the example a number that optest does not use"
-        )
 
 
 def _is_a_siblings(chain: Chain, target: Target, folder: str) -> bool:

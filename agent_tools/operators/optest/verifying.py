@@ -13,8 +13,12 @@ from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.optest.chain import Chain, Integration
 from agent_tools.operators.optest.files import FOLDER, REGISTRY, OptestFiles
+from agent_tools.operators.rendering import has_our_checks, render
 from agent_tools.operators.report import OperatorResult
+from agent_tools.operators.spec import Spec
 from agent_tools.operators.targets import Target
+from agent_tools.operators.verify.answer import ADDED_TEST
+from agent_tools.operators.verify.blame import with_blame
 from agent_tools.operators.verify.running import Job, Optest, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
 from agent_tools.project.layouts import HEADERS
@@ -32,7 +36,8 @@ _ADAPTER_INCLUDES = (
 _SUPPORT = r"utils/\w+\.cpp|kernels/jit/(?:jit_macro_generator|workspace_alloc)\.cpp"
 
 
-def verify_integration(tree: OptestFiles, folder: str, target: Target) -> OperatorResult:
+def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spec, *, is_new: bool) -> OperatorResult:
+    """Unless it `is_new`, files of it were kept, and the spec may have gaps."""
     result = OperatorResult(folder, "untried", "")
     chain = Chain(tree)
     found, builds = chain.integration(folder), chain.builds(folder)
@@ -63,8 +68,13 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target) -> Operat
             Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, path).write_bytes(re.sub(rb"""(["'])npu(?::\d+)?\1""", b'"cpu"', tree.read(path)))
         optest = Optest(files, program, f"{FOLDER}/kernels/{folder}", support, adapter, prebuilt)
-        run_tests(Job(found.tests, optest=optest), Path(scratch), result)
-    return result
+        job = Job(list(found.tests), optest=optest, cases=spec.cases)
+        if not spec.open_gaps() and not any(has_our_checks(tree.read(test), spec) for test in found.tests):
+            Path(scratch, "tests", ADDED_TEST).write_bytes(render("optest/added_test.py", spec).encode())
+            job.tests.append(f"tests/{ADDED_TEST}")
+            job.replayed = spec
+        mismatch = run_tests(job, Path(scratch), result)
+    return with_blame(tree.repo, target, result, mismatch, spec if is_new else None)
 
 
 def _support_source(tree: OptestFiles) -> bytes:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Golden(NamedTuple):
-    """`arguments` names each argument: a tensor, `TENSOR.layout`, `=NUMBER` for a scalar, or `-` for one not needed."""
+    """`arguments` names each: a tensor, `TENSOR.layout`, `=NUMBER`, the `expected` values, or `-` if not needed."""
 
     arguments: str
     shapes: dict[str, str]  # the inputs in the operator's order, then `out`
@@ -13,7 +13,7 @@ class Golden(NamedTuple):
 
 
 _OPERANDS = "mat1 mat1.layout mat2 mat2.layout"
-_RESULT = "- out.layout"
+_RESULT = "expected out.layout"
 _SCALES = "scale - perTokenScale -"
 _MATRICES = {"mat1": "m, k", "mat2": "k, n"}
 _BY_ROWS = {"mat1": "m, k", "mat2": "batch, k, n", "groupList": "batch"}
@@ -60,7 +60,7 @@ GOLDENS: dict[str, tuple[Golden, ...]] = {
     ),
     "ComputeGemv": (
         Golden(
-            "- =alpha =beta mat mat.layout vec - addend - - -",
+            "- =alpha =beta mat mat.layout vec - addend - expected -",
             {"mat": "m, n", "vec": "n", "addend": "m", "out": "m"},
             "alpha * (mat @ vec) + beta * addend",
         ),

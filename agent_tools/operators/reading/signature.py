@@ -10,11 +10,13 @@ from agent_tools.cpp.dtypes import DTYPES, torch_name
 from agent_tools.cpp.lists import arguments_of
 from agent_tools.cpp.statements import Statement
 from agent_tools.cpp.type_names import parse_type
+from agent_tools.operators.reading.flow import PRINTS
 from agent_tools.operators.reading.goldens import GOLDENS, Golden
 from agent_tools.operators.reading.program import Program
 from agent_tools.operators.reading.slicing import Slice
 from agent_tools.operators.spec import Spec, Tensor
 
+_COMPARISON = r"(?:\w+::)*(?:Compare\w*|ComputeErrorMetrics)"
 _LAYOUTS = ("RowMajor", "ColumnMajor", "zN", "nZ")
 
 
@@ -172,8 +174,25 @@ class SignatureReader:
             spec.gaps["reference"] = (
                 f"the golden function reads {missing[0]}, which the host works out; restate it in PyTorch"
             )
+        elif change := self._other_use_of_expected(call):
+            spec.gaps["reference"] = (
+                f"the golden function gives `{filled(golden.formula).splitlines()[-1]}`, but the example then goes on"
+                f" with `{change.code}`; restate the whole in PyTorch"
+            )
         else:
             spec.reference = filled(golden.formula)
+
+    def _other_use_of_expected(self, golden_call: Statement) -> Statement | None:
+        """The formula holds only if the golden values go straight into the comparison."""
+        variable = self._given["expected"].removesuffix(".data()")
+        name = re.escape(variable)
+        use = re.compile(rf"(?<![\w.]){name}\b(?!\.(?:size|resize|reserve|empty)\()")
+        harmless = {golden_call, self.program.declaring(variable, golden_call)}
+        for statement, call in self.program.calls(_COMPARISON):
+            if all(not use.search(a.text) or re.fullmatch(rf"{name}(\.data\(\))?", a.text) for a in call.arguments):
+                harmless.add(statement)
+        others = (one for one in self.program.statements if one not in harmless and not PRINTS.match(one.code))
+        return next((one for one in others if use.search(one.code)), None)
 
     def _read_layout(self, tensor: Tensor, call: Statement) -> bool:
         variable = self._given.get(f"{tensor.name}.layout")

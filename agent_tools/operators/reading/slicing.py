@@ -55,7 +55,9 @@ class Slice:
         """Gives a variable its value from outside, in place of all that the example does to it."""
         for statement in self.program.statements:
             if any(declared.name == variable for declared in statement.declares):
-                self._dropped.update(self.flow.writers.get(statement, []))
+                # A statement that declares several variables has the writers of them all.
+                writers, is_alone = self.flow.writers.get(statement, []), len(statement.declares) == 1
+                self._dropped.update(one for one in writers if is_alone or variable in NAME.findall(one.code))
                 self._initialize(statement, variable, initializer)
 
     def cut(self, *, is_driver: bool = True) -> None:

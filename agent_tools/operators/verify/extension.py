@@ -11,8 +11,12 @@ from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.operators.rendering import has_our_checks
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
+from agent_tools.operators.targets import Target
+from agent_tools.operators.verify.answer import ADDED_TEST
+from agent_tools.operators.verify.blame import with_blame
 from agent_tools.operators.verify.running import Job, run_tests
 from agent_tools.operators.verify.torch_build import NotInstalled, Torch
 from agent_tools.project.checkout import Checkout
@@ -24,10 +28,12 @@ from agent_tools.workspace.tree import Tree
 _PLACE = "extension"
 
 
-def verify_extension(repo: Repo, spec: Spec, folder: Path, files: dict[str, bytes]) -> OperatorResult:
+def verify_extension(
+    repo: Repo, target: Target, spec: Spec, folder: Path, generated: dict[str, bytes], kept: dict[str, bytes]
+) -> OperatorResult:
     result = OperatorResult(spec.executable, "untried", "")
     added = [path for part in ("include", "kernel", "src") for path in (folder / part).rglob("*") if path.is_file()]
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in added} | files
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in added} | generated | kept
     tree = Tree(repo.root, {f"{_PLACE}/{path}": data for path, data in files.items()})
     includes, adapter = (f"{_PLACE}/include", *Checkout(tree).header_dirs), f"{_PLACE}/src/operator.cpp"
     program = Program((f"{_PLACE}/kernel/kernel.cpp",), cast(Arch, spec.arch), cast(KernelType, spec.kernel.type))
@@ -48,8 +54,12 @@ def verify_extension(repo: Repo, spec: Spec, folder: Path, files: dict[str, byte
     test = f"test_{spec.name}.py"
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, test).write_bytes(files[test])
-        job = Job([test], {"CATLASS_OP_DEVICE": "cpu", "CATLASS_OP_LIBRARY": str(library)})
-        run_tests(job, Path(scratch), result)
+        job = Job([test], {"CATLASS_OP_DEVICE": "cpu", "CATLASS_OP_LIBRARY": str(library)}, cases=spec.cases)
+        if not has_our_checks(files[test], spec):
+            Path(scratch, ADDED_TEST).write_bytes(generated[test])
+            job.tests.append(ADDED_TEST)
+        mismatch = run_tests(job, Path(scratch), result)
     if result.verdict == "pass":
         result.host_library = str(library)
-    return result
+    is_edited = any(data != generated[path] for path, data in kept.items() if path.endswith((".cpp", ".h")))
+    return with_blame(repo, target, result, mismatch, None if is_edited else spec)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import importlib
-import json
 import os
 import pickle
 import re
@@ -13,14 +12,21 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
+from unittest import mock
 
 import pytest
 import torch
 
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
-from agent_tools.operators.verify.running import ANSWER, Job, Optest
+from agent_tools.cpu_model.verdict import Judgement
+from agent_tools.operators.spec import Spec
+from agent_tools.operators.verify.answer import ANSWER, Answer
+from agent_tools.operators.verify.replay import Replay
+from agent_tools.operators.verify.running import Job, Optest
+from agent_tools.operators.verify.tally import Comparisons, Tally
 from agent_tools.project.model import KernelType
+from agent_tools.workspace.reports import Verdict
 
 _SOC_NAMES = {"2201": "Ascend910B4", "3510": "Ascend950PR"}
 # In the order of optest's JitKernelType.
@@ -32,26 +38,14 @@ _KERNEL_TYPES: tuple[tuple[KernelType, str], ...] = (
 _Compile = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_int)
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.answer: dict[str, Any] = {"passed": 0, "skipped": 0, "failures": [], "cases": []}
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.skipped or (report.passed and report.when == "call"):
-            self.answer[report.outcome] += 1
-            self.answer["cases"] += re.findall(r"\[(.*)\]$", report.nodeid) if report.passed else []
-
-    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
-        assert call.excinfo
-        lines = [line.strip() for line in call.excinfo.exconly().splitlines() if line.strip()]
-        said = " ".join(lines[-1:] if isinstance(node, pytest.Collector) else lines[:3])
-        self.answer["failures"].append(f"{node.name}: {said[:400]}")
-
-
-def _finish(answer: dict[str, Any]) -> NoReturn:
-    Path(ANSWER).write_text(json.dumps(answer), encoding="utf-8")
+def _finish(answer: Answer) -> NoReturn:
+    Path(ANSWER).write_bytes(pickle.dumps(answer))
     sys.stdout.flush()
     os._exit(0)  # the libraries' destructors are not what is tested
+
+
+def _give_up(verdict: Verdict, detail: str) -> NoReturn:
+    _finish(Answer(Judgement(verdict, detail)))
 
 
 def _module(name: str, **members: object) -> ModuleType:
@@ -81,9 +75,9 @@ def _stand_in_for_the_npu(optest: Optest) -> object:
                 )
                 entries[name, macros, kind] = ctypes.cast(load(built.path, os.RTLD_LOCAL).run, ctypes.c_void_p).value
             except BuildFailure as failure:
-                _finish({"verdict": failure.verdict, "detail": failure.detail})
+                _give_up(failure.verdict, failure.detail)
             except (OSError, AttributeError) as error:
-                _finish({"verdict": "fail", "detail": f"{source} does not load: {error}"})
+                _give_up("fail", f"{source} does not load: {error}")
         return entries[name, macros, kind]
 
     callback = _Compile(compile_template)
@@ -95,12 +89,7 @@ def _stand_in_for_the_npu(optest: Optest) -> object:
     except OSError as error:
         missing = str(error).rpartition(": ")[2]
         is_vendors = re.search(r"^acl|_npu", missing) and "CatlassKernel" not in missing
-        _finish(
-            {
-                "verdict": "not-modelled" if is_vendors else "fail",
-                "detail": f"the adapter needs {missing}, which is not there",
-            }
-        )
+        _give_up("not-modelled" if is_vendors else "fail", f"the adapter needs {missing}, which is not there")
 
     soc = _SOC_NAMES[optest.template.arch]
     npu = SimpleNamespace(device_count=lambda: 1, is_available=lambda: True, get_device_name=lambda *_: soc)
@@ -115,12 +104,49 @@ def _stand_in_for_the_npu(optest: Optest) -> object:
     return callback
 
 
+def _watch_wrappers(spec: Spec) -> None:
+    """Under each name by which a test can import them."""
+    replay = Replay(spec, [])
+    _module("kept_calls", replay=replay)
+    operators = sys.modules["torch_catlass.ops"]
+    wrappers: dict[str, Any] = {name: getattr(operators, name) for name in operators.__all__}
+    for module in [module for name, module in sys.modules.items() if name.startswith("torch_catlass")]:
+        own = [name for name in wrappers if vars(module).get(name) is wrappers[name]]
+        vars(module).update({name: replay.watched(wrappers[name]) for name in own})
+
+
+def _run(*arguments: str) -> Tally:
+    tally = Tally()
+    options = ["-q", "-s", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+    pytest.main([*options, *arguments], plugins=[tally])
+    return tally
+
+
+def _doubt(tally: Tally, tests: list[str]) -> Judgement | None:
+    """Right numbers count only if a kernel made them, so the tests must fail when the model skips each launch."""
+    if not tally.own_launches:
+        return Judgement("fail", "the test passes, but the operator launched no kernel")
+    if tally.idle:
+        return Judgement("fail", f"{tally.idle[0].rpartition('::')[2]} passes, but the operator launched no kernel")
+    os.environ["CPU_MODEL_SKIP_KERNELS"] = "1"
+    still_passing = _run(*tests).passed
+    if unmoved := [test.rpartition("::")[2] for test in tally.cases if test in still_passing]:
+        return Judgement("fail", f"{unmoved[0]} also passes when no kernel runs, so its result is not the kernel's")
+    if still_passing >= tally.passed:
+        return Judgement("untried", "the test also passes when no kernel runs, so it says nothing of the kernel")
+    return None
+
+
 def main() -> NoReturn:
     job: Job = pickle.loads(Path("job").read_bytes())
     _callback = job.optest and _stand_in_for_the_npu(job.optest)
-    tally = _Tally()
-    options = ["-x", "-q", "-s", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
-    pytest.main([*options, *job.tests], plugins=[tally])
+    if job.replayed:
+        _watch_wrappers(job.replayed)
+    comparisons = Comparisons()
+    with mock.patch("torch.testing.assert_close", comparisons):
+        tally = _run("-x", *job.tests)
+    if tally.answer.passed and not tally.answer.failure:
+        tally.answer.judgement = _doubt(tally, job.tests) or comparisons.doubt()
     _finish(tally.answer)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import pickle
 import re
 import sys
@@ -13,13 +12,14 @@ import agent_tools
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.verdict import Judgement, last_words, trouble, warnings
 from agent_tools.operators.report import OperatorResult
+from agent_tools.operators.spec import Spec
+from agent_tools.operators.verify.answer import ADDED_TEST, ANSWER, Answer, Case, Mismatch
 from agent_tools.project.model import Program
 from agent_tools.workspace.text import counted
 from agent_tools.workspace.tree import Tree
 
 # Long enough for the JIT builds that happen inside a test.
 _LIMITS = Limits(seconds=1200)
-ANSWER = "answer.json"
 
 
 @dataclass
@@ -39,10 +39,12 @@ class Job:
     tests: list[str]
     environment: dict[str, str] = field(default_factory=dict)
     optest: Optest | None = None
+    cases: dict[str, Case] | None = None  # ours, of which a pass needs one; None if the example's sizes are unknown
+    replayed: Spec | None = None  # the added test calls the wrapper as the kept test does
 
 
-def run_tests(job: Job, scratch: Path, result: OperatorResult) -> None:
-    """Gives `result` its verdict."""
+def run_tests(job: Job, scratch: Path, result: OperatorResult) -> Mismatch | None:
+    """Gives `result` its verdict. If that is only for wrong numbers at one of a spec's cases, returns the case."""
     (scratch / "job").write_bytes(pickle.dumps(job))
     (scratch / "pytest.ini").touch()
     environment = {
@@ -55,34 +57,44 @@ def run_tests(job: Job, scratch: Path, result: OperatorResult) -> None:
     }
     command = [sys.executable, "-m", "agent_tools.operators.verify.harness"]
     outcome = execute(command, scratch, _LIMITS, environment | job.environment)
-    result.verdict, result.detail = trouble(outcome) or _judge(outcome, scratch / ANSWER)
     result.warnings = warnings(outcome)
+    if (problem := trouble(outcome)) or not (scratch / ANSWER).exists():
+        result.verdict, result.detail = problem or ("fail", f"the test ended the process early{last_words(outcome)}")
+        return None
+    answer: Answer = pickle.loads((scratch / ANSWER).read_bytes())
+    result.verdict, result.detail = answer.judgement or _complaint(answer, outcome) or _approval(answer, job)
     if result.verdict == "pass":
-        result.checked.append(f"{', '.join(job.tests)} passes in CPU PyTorch, with the kernel on the CPU model")
-        if cases := json.loads((scratch / ANSWER).read_bytes())["cases"]:
-            result.checked.append(f"its cases: {', '.join(dict.fromkeys(cases))}")
+        own = ", ".join(test for test in job.tests if not test.endswith(ADDED_TEST))
+        result.checked.append(f"{own} passes in CPU PyTorch, with the kernel on the CPU model")
+        result.checked += [f"its cases: {', '.join(dict.fromkeys(answer.labels))}"] if answer.labels else []
+        result.checked.append("the test fails when no kernel runs")
+        result.warnings += [f"not checked: {reason}" for reason in answer.not_checked]
+    return answer.mismatch if result.verdict == "fail" else None
 
 
-def _judge(outcome: Outcome, answer_file: Path) -> Judgement:
-    if not answer_file.exists():
-        return Judgement("fail", f"the test ended the process early{last_words(outcome)}")
-    answer = json.loads(answer_file.read_bytes())
-    if "verdict" in answer:
-        return Judgement(answer["verdict"], answer["detail"])
-    if lacking := re.search(r"No module named '(?!torch_catlass)([\w.]+)", "".join(answer["failures"][:1])):
+def _complaint(answer: Answer, outcome: Outcome) -> Judgement | None:
+    if lacking := re.search(r"No module named '(?!torch_catlass)([\w.]+)", answer.failure):
         return Judgement("blocked", f"the test needs the Python module {lacking[1]}; install it")
-    if lacking := re.search(r"module '(torch_npu|acl)' has no attribute '(\w+)", "".join(answer["failures"][:1])):
+    if lacking := re.search(r"module '(torch_npu|acl)' has no attribute '(\w+)", answer.failure):
         return Judgement("not-modelled", f"the test calls {lacking[1]}.{lacking[2]}, which needs an NPU")
-    if answer["failures"]:
+    if answer.failure:
         reasons = outcome.stderr.strip().splitlines()
-        was_refused = "the kernel's launch raised" in answer["failures"][0] and reasons
-        return Judgement("fail", answer["failures"][0] + (f": {reasons[-1]}" if was_refused else ""))
-    if not answer["passed"]:
-        why = (
-            "every test was skipped; is its arch marker the kernel's?"
-            if answer["skipped"]
-            else "the file holds no test"
-        )
-        return Judgement("fail", why)
-    skipped = f", {answer['skipped']} skipped" if answer["skipped"] else ""
-    return Judgement("pass", f"{counted(answer['passed'], 'test')} right on the CPU model{skipped}")
+        was_refused = "the kernel's launch raised" in answer.failure and reasons
+        return Judgement("fail", answer.failure + (f": {reasons[-1]}" if was_refused else ""))
+    if answer.passed:
+        return None
+    why = "every test was skipped; is its arch marker the kernel's?" if answer.skipped else "the file holds no test"
+    return Judgement("fail", why)
+
+
+def _approval(answer: Answer, job: Job) -> Judgement:
+    right = f"{counted(answer.passed, 'test')} right on the CPU model"
+    right += f", {answer.skipped} skipped" if answer.skipped else ""
+    if not job.cases:
+        return Judgement("pass", f"{right}, at the test's own shapes only")
+    covered = sum(case in answer.covered for case in job.cases.values())
+    if not covered:
+        why = answer.not_checked[0] if answer.not_checked else "the spec has gaps (see --show-spec)"
+        return Judgement("untried", f"{right}, but none of our shapes was run: {why}; give --spec, or use --force")
+    has_added = any(test.endswith(ADDED_TEST) for test in job.tests)
+    return Judgement("pass", f"{right}, and {covered} of our {len(job.cases)} shapes" if has_added else right)
