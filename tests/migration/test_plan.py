@@ -183,6 +183,23 @@ def test_loosening_the_shared_comparison_fails_even_once_it_is_committed(finishe
     assert toy.GOLDEN in result["detail"]
 
 
+@pytest.mark.parametrize("place", ["examples/loose/golden.hpp", "examples/common/new.hpp", "include/catlass/gold.hpp"])
+def test_the_contract_follows_includes_to_a_copy_of_the_golden_code(finished, place):
+    golden = finished.read(toy.GOLDEN)
+    finished.write(
+        {
+            NEW: finished.read(NEW).replace('"golden.hpp"', '"../loose/all.hpp"'),
+            "examples/loose/all.hpp": f'#include "../../{place}"\nconstexpr int UNRELATED = 1;\n',
+            place: golden,
+        }
+    )
+    words = "migrate", "plan", "04", "--verify", "--skip-reruns"
+    assert finished.json(*words)["results"][0]["breaches"] == []
+    finished.write({place: golden.replace("> tolerance", "> 9 * tolerance")})
+    (result,) = finished.json(*words)["results"]
+    assert (result["verdict"], result["breaches"][0].startswith(f"golden: {place}:")) == ("fail", True)
+
+
 def test_comments_spacing_and_another_policy_are_no_change_of_contract(finished):
     text = finished.read(NEW).replace("MmadPlain<ArchTag>", "MmadPlain<ArchTag, true, 3>")
     finished.write({NEW: text.replace("(hostC, hostGolden,", "(  // as on A2\n hostC,hostGolden,")})

@@ -13,6 +13,7 @@ from agent_tools.migration.rewrite.readmes import README_NAMES
 from agent_tools.migration.rewrite.registration import missing_line
 from agent_tools.migration.verify.contract import breaches
 from agent_tools.migration.verify.device import device_commands
+from agent_tools.migration.verify.included import replacements, shared_host_code
 from agent_tools.migration.verify.trials import Reruns, judge, rerun_users
 from agent_tools.project.layouts import CATLASS
 from agent_tools.project.model import Example
@@ -52,10 +53,13 @@ def verified(library: Library, old: Example, new: Example, base: str | None) -> 
         return result
     renaming, terms = Renaming(library, old, new.name, new.folder), terms_of(library, new)
     result.contract = terms.summary()
-    result.breaches = breaches(terms_of(library, old), terms, renaming)
+    original = terms_of(library, old)
+    result.breaches = breaches(original, terms, renaming) + replacements(library, old, new, original)
     if base:
         own = library.files_of(old) if old.folder == "." else [old.folder]
-        measures = [path for path in (*own, *library.host_code) if is_inside(path, ".")]
+        measures = [
+            path for path in (*own, *library.host_code, *shared_host_code(library, old)) if is_inside(path, ".")
+        ]
         edited = library.repo.git(
             "diff", "-z", "--name-only", "--no-renames", "--diff-filter=MD", base, "--", *measures
         )
