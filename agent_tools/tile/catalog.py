@@ -8,10 +8,13 @@ from functools import cache, cached_property
 from agent_tools.cpp.architectures import required_arch
 from agent_tools.cpp.model import Source
 from agent_tools.cpp.reader import read_source
+from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.library import near_names, open_index
 from agent_tools.project.includes import resolve
 from agent_tools.project.layouts import TILE_FOUNDATIONS
 from agent_tools.tile.components import Component, find_components
+from agent_tools.tile.recognition import sort_out
+from agent_tools.tile.reports import Skipped
 from agent_tools.workspace.cache import digest
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.errors import UserError
@@ -25,7 +28,14 @@ class Catalog:
         self.checkout = self._index.checkout
         self.symbols = self._index.symbols()
         self.read = cache(lambda path: read_source(repo.read(path) or b""))
-        self.components = find_components(self._index.table, self.read)
+        copies, others = sort_out(self._index.table.symbols, self.read)
+        self.components = find_components(copies, self._index.table, self.read)
+        taken = {id(component.symbol) for component in self.components}
+        names = {component.symbol.name for component in self.components}
+        for heir in (symbol for symbol in copies if id(symbol) not in taken):
+            if any(parse_type(base.text).base_name in names for base in heir.declaration.bases):
+                others.append((heir, "its base matches no specialization"))
+        self._skipped = [Skipped(symbol.name, symbol.path, symbol.line, reason) for symbol, reason in others]
         if not self.components:
             raise UserError(f"{repo.root} has no tile copies under include/; run this in a CATLASS checkout")
         self.archs = sorted({arch for component in self.components for arch in component.symbol.archs})
@@ -38,6 +48,15 @@ class Catalog:
             raise UserError(f"no such copy exists on {wanted}; leave out --arch")
         return found
 
+    def skipped(self, typed: str | None, commit: str | None = None) -> list[Skipped]:
+        """The tile code that a choice takes in, and that is no copy."""
+        changed = set(self.repo.changed_since(commit)) if commit else None
+        found = [one for one in self._skipped if changed is None or one.path in changed]
+        if typed is None:
+            return found
+        path = self.repo.relative(typed)
+        return [one for one in found if one.name == typed or path == "." or f"/{path}/" in f"/{one.path}/"]
+
     def _named(self, typed: str) -> list[Component]:
         """A full name, some of a name's dotted words, a header or folder, or HEADER:LINE."""
         exact = [component for component in self.components if component.name == typed]
@@ -47,6 +66,8 @@ class Catalog:
         ]
         if found := found or self._at(typed):
             return found
+        for other in self.skipped(typed):
+            raise UserError(f"{other.name} ({other.path}:{other.line}) is not checked as a copy: {other.reason}")
         names = sorted({name for component in self.components for name in (component.name, component.symbol.name)})
         hint = f"did you mean {' or '.join(near)}?" if (near := near_names(typed, names, 2)) else "see `tile list`"
         raise UserError(f"no tile copy is called '{typed}'; {hint}")

@@ -43,7 +43,7 @@ def list_components(repo: Repo, name: str | None = None, *, arch: str | None = N
         )
         for c in components
     ]
-    return Listing([row for row in listed if not (untested and row.tested)], notes, len(listed))
+    return Listing([row for row in listed if not (untested and row.tested)], notes, len(listed), catalog.skipped(name))
 
 
 def check(
@@ -73,7 +73,8 @@ def check(
     components = catalog.select(name, arch)
     results = check_components(catalog, catalog.changed_since(commit, components) if commit else components)
     assumed = {family for result in results for family in result.assumes}
-    return Checked([*results], {row["family"]: row["reason"] for row in table() if row["family"] in assumed})
+    reasons = {row["family"]: row["reason"] for row in table() if row["family"] in assumed}
+    return Checked([*results], reasons, catalog.skipped(name, commit))
 
 
 def write(repo: Repo, name: str, *, arch: str | None = None, untested: bool = False, dry_run: bool = False) -> Written:

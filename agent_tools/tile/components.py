@@ -104,10 +104,7 @@ class Component:
         return {parameter.name: parameter.type for parameter in self.declaration.parameters or ()}
 
 
-def find_components(table: SymbolTable, read: Callable[[str], Source]) -> list[Component]:
-    candidates = [
-        s for s in table.symbols if "/tile/" in s.path and "Copy" in s.name and s.declaration.body and s.archs
-    ]
+def find_components(candidates: list[Symbol], table: SymbolTable, read: Callable[[str], Source]) -> list[Component]:
     components = [Component(s, *_sides(s), read) for s in candidates if _overloads(s.declaration)]
     for component in components:
         component.workers = [component]
@@ -163,7 +160,7 @@ def _inherited(heir: Symbol, components: list[Component], types: Types) -> list[
 def _sides(symbol: Symbol) -> tuple[Side, Side]:
     declaration = symbol.declaration
     route = _ROUTE.search(symbol.name.upper()) or _ROUTE.search(symbol.path.rpartition("/")[2].upper().replace("_", ""))
-    spaces = (route[1] or "GM", route[2]) if route else ("", "")
+    spaces = (route[1] or "GM", route[2]) if route else (_space_of(declaration, "src"), _space_of(declaration, "dst"))
     tensors = [n for n, argument in enumerate(_arguments(declaration)) if argument.base_name.startswith("Tensor")]
     if len(tensors) >= 2:
         src, dst = (_tla_side(declaration, tensors[n], spaces[n], n) for n in (0, 1))
@@ -179,6 +176,19 @@ def _sides(symbol: Symbol) -> tuple[Side, Side]:
     if any("e8m0" in name for name in _elements_asked(declaration)):
         src, dst = src._replace(layouts=("MxScaleForRowMajorA",)), dst._replace(layouts=("MxScaleForzZ",))
     return src, dst
+
+
+def _space_of(declaration: Declaration, which: str) -> str:
+    """For a copy whose name gives no route. In an epilogue, a local tensor lies in UB."""
+    types = {p.name.lower(): p.type for p in _overloads(declaration)[0].inputs if "Tensor<" in p.type}
+    own = next((type_ for name, type_ in types.items() if which in name), "")
+    if "GlobalTensor" in own or not own:
+        return "GM" * bool(own)
+    if not any("GlobalTensor" in type_ for type_ in types.values()):
+        return ""
+    positions = re.findall(r"TPosition::(\w+)", " ".join(piece.text for piece in declaration.arguments or ()))
+    stated = {_SPACE_OF_POSITION.get(position, "") for position in positions} - {"GM"}
+    return stated.pop() if len(stated) == 1 else "UB" * ("Epilogue" in declaration.scope)
 
 
 def _tla_side(declaration: Declaration, place: int, space: str, order: int) -> Side:

@@ -19,16 +19,28 @@ class Listed:
 
 
 @dataclass
+class Skipped:
+    """Tile code that is not checked as a copy."""
+
+    name: str
+    path: str
+    line: int
+    reason: str
+
+
+@dataclass
 class Listing(Report):
     components: list[Listed]
     notes: list[str]
     total: int  # with the tested ones, where those are left out
+    skipped: list[Skipped]
 
     def text(self) -> str:
         width = max((len(component.name) for component in self.components), default=0)
         states = {True: "tested", False: "untested", None: "?"}
         rows = [f"{states[c.tested]:10}{c.name:{width}}  {c.path}:{c.line}" for c in self.components]
         untested = sum(component.tested is False for component in self.components)
+        rows += _skipped_lines(self.skipped)
         return "\n".join([*rows, f"{untested} of {counted(self.total, 'specialization')} untested", *self.notes])
 
 
@@ -40,10 +52,13 @@ class CopyResult(Result):
 @dataclass
 class Checked(ResultsReport):
     preconditions: dict[str, str]  # the reason for each family that a result assumes
+    skipped: list[Skipped]
 
     def text(self) -> str:
         assumed = [f"    assumes ({family}): {reason}" for family, reason in self.preconditions.items()]
-        return "\n".join([_table(self.results), *(assumed if len(self.results) == 1 else [])])
+        return "\n".join(
+            [*_skipped_lines(self.skipped), _table(self.results), *(assumed if len(self.results) == 1 else [])]
+        )
 
 
 @dataclass
@@ -55,6 +70,13 @@ class Written(ResultsReport):
     def text(self) -> str:
         done = f"{'would change' if self.dry_run else 'changed'} {counted(len(self.files), 'file')}"
         return "\n".join([*([self.diff] if self.dry_run and self.diff else []), _table(self.results), done])
+
+
+def _skipped_lines(skipped: list[Skipped]) -> list[str]:
+    return [
+        f"skipped, since {reason}: {', '.join(sorted({one.name for one in skipped if one.reason == reason}))}"
+        for reason in dict.fromkeys(one.reason for one in skipped)
+    ]
 
 
 def _table(results: Sequence[Result]) -> str:

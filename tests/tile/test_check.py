@@ -26,6 +26,31 @@ def test_sound_copies_pass_with_every_branch_and_the_checkout_stays_as_it_is(lib
     assert library.git("status", "--porcelain") == ""
 
 
+def test_a_copy_is_known_by_what_it_does_and_the_rest_is_listed(library):
+    folder = UB_HEADER.rpartition("/")[0]
+    faulty = library.read(UB_HEADER).replace("rows, columns * sizeof", "rows - 1, columns * sizeof")
+    scaling = "AscendC::Muls(srcTensor.First(), srcTensor.First(), 2, 8); AscendC::DataCopyPad("
+    library.write(
+        {
+            f"{folder}/store.hpp": faulty.replace("CopyUb2GmTla", "Store"),
+            f"{folder}/scale.hpp": faulty.replace("CopyUb2GmTla", "Scale").replace("AscendC::DataCopyPad(", scaling),
+            f"{folder}/send.hpp": faulty.replace("CopyUb2GmTla", "Send").replace("operator()", "Run"),
+        }
+    )
+
+    report = library.json("tile", "check", "--base", "HEAD")
+
+    assert [(result["name"], result["verdict"]) for result in report["results"]] == [
+        ("Store.Epilogue.AtlasA2.UB-GM.RowMajor-RowMajor", "fail")
+    ]
+    assert {one["name"]: one["reason"] for one in report["skipped"]} == {
+        "Scale": "it computes",
+        "Send": "it moves data, but has no operator()",
+    }
+    assert "skipped, since it computes: Scale" in library.run("tile", "check", folder).out
+    assert "is not checked as a copy: it computes" in library.run("tile", "check", "Scale").err
+
+
 def test_a_fault_behind_a_long_stride_gives_the_smallest_shape_the_line_and_a_picture(library):
     library.edit(A2_HEADER, "dst[row * PER", "dst[(row + row / 16 * 16) * PER")
 
