@@ -37,6 +37,7 @@ def advance(ledger: Ledger, revision: Revision) -> Ledger:
     step.pair_the_gaps()
     step.keep_edited_leftovers()
     step.pair_strays()
+    step.pair_rewritten_strays()
     step.replace_outdated()
     step.keep_blocks_without_source()
     step.accept_checked()
@@ -119,6 +120,21 @@ class _Step:
         found = suspects(deleted, self.target, unedited, self.language)
         self.origins |= found
         self.suspects.update(found)
+
+    def pair_rewritten_strays(self) -> None:
+        """Out of the source's order, a rewording looks like a deletion here and a new block there."""
+        strays = [j for j in sorted(self.fresh - self.origins.keys()) if j not in self.lineage.heir]
+        parents = {j: self.lineage.parents(j) for j in strays}
+        edited = {j: (origin, before) for j, (origin, before) in parents.items() if origin and before}
+        taken = self.pairs.keys() | self.untranslated.keys()
+        new = [i for i, block in enumerate(self.source) if edited and i not in taken and block.kind not in IN_CODE]
+
+        def score(i: int, j: int) -> float:
+            return block_score(self.source[i], self.target[j], self.language) + ANCESTRY_BONUS
+
+        for i, j in plain_pairs(new, list(edited), score).items():
+            if not shares_nothing(self.source[i], [self.target[j]], self.language):
+                self._link(i, j, self._origin_after_edit(i, j, *edited[j]))
 
     def replace_outdated(self) -> None:
         """New text that plainly renders a source block takes it from an old block that only stands in its place."""
