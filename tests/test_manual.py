@@ -37,5 +37,6 @@ def test_a_command_in_the_manual_is_understood(sample, page, line):
 
 
 def test_the_readme_shows_what_the_demo_prints(tmp_path):
-    (shown,) = re.findall(r"\$ cann-skills docs sync\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
-    assert shown in run_cli("demo", "sample", cwd=tmp_path).out
+    shown = re.findall(r"\$ cann-skills (?:docs sync|run .*?)\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
+    printed = run_cli("demo", "sample", cwd=tmp_path).out
+    assert len(shown) == 2 and all(part in printed for part in shown)
