@@ -1,2 +1,3 @@
 translation:
-  reverse: [README.md]
+  reverse: [README.md, "docs/*.md"]
+  exclude: [skills]
