@@ -6,9 +6,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, read_name
+from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, is_chinese, read_name
 from agent_tools.translation.history.direction import led_by_english
 from agent_tools.translation.tokens import Language
 from agent_tools.workspace.repo import Repo
@@ -83,6 +84,9 @@ def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
     catalogue = Catalogue(_without_false_twins(repo, find_twins(present, configured, repo.read), configured))
     followers = led_by_english(repo, {zh: en for zh, en in catalogue.twins.items() if _is_open(zh, en, configured)})
     names = _Names(catalogue.twins, configured)
+    for page in filter(reversed_, pages if settings else ()):
+        if names.is_unknown(page) and not is_chinese(repo.read(page) or b""):
+            names.add_english(page)
     for zh, en in dict.fromkeys(map(names.chinese_and_english, pages)):
         if not settings or not (excluded(zh) or excluded(en)):
             is_reversed = zh in followers or (settings and (reversed_(zh) or reversed_(en)))
@@ -140,11 +144,24 @@ class _Names:
         # For a folder and the marks in a Chinese page's name: where the English pages are, and how their names end.
         self.habits: defaultdict[tuple[str, ...], Counter[tuple[str, str]]] = defaultdict(Counter)
         self._places: dict[tuple[str, ...], tuple[str, str] | None] = {}
-        for zh, en in twins.items():
-            if zh not in configured:
-                folder, file = posixpath.split(en)
-                mark = posixpath.splitext(file)[0].removeprefix(posixpath.splitext(read_name(file).plain)[0])
-                self.habits[posixpath.dirname(zh), *read_name(zh)[1:]][folder, mark] += 1
+        self._usual = {zh: en for zh, en in twins.items() if zh not in configured}
+        for zh, en in self._usual.items():
+            folder, file = posixpath.split(en)
+            mark = posixpath.splitext(file)[0].removeprefix(posixpath.splitext(read_name(file).plain)[0])
+            self.habits[posixpath.dirname(zh), *read_name(zh)[1:]][folder, mark] += 1
+
+    def is_unknown(self, page: str) -> bool:
+        """Whether neither a twin nor its name tells the page's language."""
+        return page not in self.english_of and page not in self.chinese_of and not read_name(page).language
+
+    def add_english(self, page: str) -> None:
+        """Takes a page for English although its name has no mark, which is how Chinese pages are named otherwise."""
+        self.chinese_of[page] = self._mirror._like_its_neighbours(page) or chinese_names(page)[0]
+
+    @cached_property
+    def _mirror(self) -> "_Names":
+        """The same habits with the languages exchanged."""
+        return _Names({en: zh for zh, en in self._usual.items()}, {})
 
     def chinese_and_english(self, page: str) -> tuple[str, str]:
         if page in self.english_of:

@@ -1,5 +1,7 @@
 """Which pages are pairs, the settings, and the HTML page."""
 
+import json
+
 import pytest
 
 from tests.translation.flow import EN, ZH, answer, asked, page, pair, states, sync
@@ -134,6 +136,27 @@ def test_settings_add_odd_pairs_and_leave_out_generated_pages(checkout):
         {".cann-skills.yaml": settings, "工程 结构.md": page("甲"), "Layout.md": page("First"), "gen/a.md": page("乙")}
     )
     assert states(checkout) == {"Layout.md": "in-sync"}
+
+
+@pytest.mark.parametrize("twin", ["docs/zh/{}.md", "docs/{}_zh.md", "docs/{}.zh-CN.md"])
+def test_a_new_english_page_in_a_reversed_folder_gets_a_twin_like_its_neighbours(checkout, twin):
+    checkout.commit(
+        {
+            ".cann-skills.yaml": "translation: {reverse: [docs]}",
+            "docs/a.md": page("# Usage"),
+            twin.format("a"): page("# 用法"),
+            "docs/new.md": page("# Installation"),
+            twin.format("gone"): page("# 限制"),
+        }
+    )
+    assert states(checkout) == {
+        twin.format("a"): "in-sync",
+        twin.format("new"): "untranslated",
+        twin.format("gone"): "orphaned",
+    }
+    (task,) = checkout.json("docs", "sync", "docs/new.md")["tasks"]
+    checkout.run("docs", "apply", "-", stdin=json.dumps({"translations": [{"id": task["id"], "text": "安装"}]}))
+    assert checkout.read(twin.format("new")) == page("# 安装")
 
 
 def test_a_reversed_subtree_is_translated_into_chinese(checkout):
