@@ -118,7 +118,8 @@ class Checkout:
         if parent is None:
             return folder
         stands_alone = any(command.name == "project" for command in parse(self.build_file(folder)))
-        is_added = posixpath.basename(folder).encode(errors="surrogateescape") in self.build_file(parent)
+        name = re.escape(posixpath.basename(folder).encode(errors="surrogateescape"))
+        is_added = re.search(rb"(?<!\w)%s(?!\w)" % name, self.build_file(parent))
         return folder if stands_alone and not is_added else self.top(parent)
 
     def parents(self, folder: str) -> Iterator[str]:

@@ -145,6 +145,11 @@ def test_examples_are_found_at_any_depth_but_not_in_others_code_or_in_builds(che
     assert "name one of a/add, b/add" in checkout.run("run", "add").err
 
 
+def test_a_project_is_not_added_by_a_longer_word_that_holds_its_name(checkout):
+    checkout.write({"a/CMakeLists.txt": "# Technologies\nproject(a)", "a/log/CMakeLists.txt": f"project(s)\n{DEMO}"})
+    assert Checkout(Tree(checkout.root)).top("a/log") == "a/log"
+
+
 WORDS = ["if(", "else()", "endif()", "foreach(", "endforeach()", "function(", "endfunction()", "set(", "list(", "file("]
 WORDS += ["math(", "string(", "include(", "add_executable(", "x_add_executable(", "option(", "add_subdirectory(", ")"]
 WORDS += ["(", '"', "${", "}", "$<", ">", "a", "RANGE", "CACHE", "GLOB", "EXPR", "PARENT_SCOPE", "..", "main.asc", "\n"]
