@@ -43,6 +43,7 @@ struct Chip {
     bool checks_order;     // not for a piece of a kernel, whose caller would do the synchronization
     bool auto_sync;        // whether the device compiler would add the synchronization that it can
     bool has_server;       // the vendor's Matmul server, which signals both vector cores when it means one
+    int64_t reserved_ub;   // bytes above the user's UB, which the vendor's headers use
     bool has_flags = true; // between cores
     AccessHook hook;
     bool watches_accesses; // for races; an observer may do without

@@ -42,6 +42,10 @@ CASES["a lock"] = Case(
     {"x": ROWS[0], "gz": ROWS[0]},
 )
 CASES["a sort"] = Case("vbs((__ubuf__ float*)z, x, at, 4ull << 56);", {"x": X, "at": ORDER}, {"z": RUNS})
+TOP = "AT(__ubuf__, int, 255 << 10)"
+CASES["the top of UB"] = Case(
+    f"copy_ubuf_to_ubuf({TOP}, x, 0, 1, 1, 0, 0);\n*z = *{TOP};", {"x": WORDS}, {"z": WORDS[:1]}
+)
 CASES["the size of UB"] = Case("*z = get_shmem_sz();", {}, {"z": np.array([256 << 10])})
 
 TO_L1 = "copy_gm_to_cbuf_align_v2(%s, %s, 0, 1, 512, 0, 0, false, 0, 0, 0);"
@@ -60,6 +64,8 @@ def case(name, code, given, result=PRODUCT, options=ROW_MAJOR):
 
 
 case("a product", STRAIGHT + MULTIPLY, {"a": A, "b": B})
+ARRAYS = "__cbuf__ T left[256];\n __cbuf__ T right[256]; l1 = left, l1b = right;"
+case("arrays in L1", f" {ARRAYS}{STRAIGHT}{MULTIPLY}", {"a": A, "b": B})
 case("column-major", f"{STRAIGHT}{MULTIPLY}set_channel_para(1ull << 48);", {"a": A, "b": B}, PRODUCT.T, COLUMN_MAJOR)
 case(
     "to fractals",

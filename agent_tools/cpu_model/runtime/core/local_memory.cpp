@@ -88,13 +88,14 @@ void combine(uint8_t* memory, const void* data, int64_t bytes)
 
 } // namespace
 
-int64_t capacity(Space space) { return capacity_on(chip.arch, space); }
+int64_t capacity(Space space) { return capacity_on(chip.arch, space) + (space == Space::UB ? chip.reserved_ub : 0); }
 
 uint8_t* local_base(Core& owner, Space space)
 {
     uint8_t*& memory = owner.memory[int(space)];
     if (!memory) {
         int64_t bytes = capacity_on(space == Space::SparseIndex ? 2201 : 3510, space);
+        if (space == Space::UB) bytes += chip.reserved_ub;
         memory = static_cast<uint8_t*>(aligned_alloc(KB, bytes));
         if (!memory) fault("out of memory");
         memset(memory, POISON, bytes);
