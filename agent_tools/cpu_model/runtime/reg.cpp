@@ -43,7 +43,10 @@ void load(const Call& call, int distribution, Register& dst, Register* odd, cons
                     : spread == EVERY_OTHER || spread == TWO_REGISTERS ? 2 * BYTES
                                                                        : BYTES / widening;
     if ((spread == TWO_REGISTERS) != (odd != nullptr)) fault("this distribution fills another number of registers");
-    const uint8_t* data = read(in_ub(src, lesser(bytes, BLOCK)), 0, bytes);
+    Ref place = in_ub(src, lesser(bytes, BLOCK));
+    // The vendor's code loads a whole register from a shorter buffer, and masks what it got from the next one.
+    bool spills = chip.reserved_ub && place.address + bytes <= capacity(Space::UB);
+    const uint8_t* data = read(place, 0, spills ? lesser(bytes, BLOCK) : bytes);
     if (spread == WHOLE) return void(memcpy(dst.bytes, data, BYTES));
     for (int lane = 0; lane < lanes; ++lane) {
         int from = spread == FIRST       ? 0
