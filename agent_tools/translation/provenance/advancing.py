@@ -110,7 +110,7 @@ class _Step:
         strays = [j for j in range(len(self.target)) if j not in self.origins]
         for i, j in pair_strays(self.source, self.target, self.pairs, strays, self.language).items():
             if j in self.fresh:
-                self._link(i, j, self.source[i])
+                self._link_fresh(i, j)
             elif block_score(self.source[i], self.target[j], self.language) >= STRONG:
                 self._link(i, j, self._origin_of_old_block(i, j))
         followed = {id(entry) for entry in self.untranslated.values()}
@@ -236,8 +236,14 @@ class _Step:
         origin, before = self.lineage.parents(j)
         if origin and before and self.lineage.heir.get(j) == i and not self._both_replaced(origin, before, i, j):
             self._link(i, j, self._origin_after_edit(i, j, origin, before))
+        elif origin and before and j not in self.lineage.heir and self._only_polishes(i, j, origin, before):
+            self._link(i, j, origin)
         else:
             self._link(i, j, self.source[i])
+
+    def _only_polishes(self, i: int, j: int, origin: Block, before: Block) -> bool:
+        is_small = likeness(before.key, self.target[j].key) >= ALIKE_AFTER_MOVE
+        return is_small and is_polish(origin, self.source[i], before, self.target[j], self.language, lambda: True)
 
     def _both_replaced(self, origin: Block, before: Block, i: int, j: int) -> bool:
         source, block = self.source[i], self.target[j]
