@@ -79,6 +79,9 @@ def _files(repo: Repo, spec: Spec, folder: Path) -> dict[str, bytes]:
     values = {"declarations": declarations, "body": body, "call": call, "cores": cores}
     places = {
         "catlass_dir": catlass and _in_cmake(repo, catlass.root, folder),
+        "checkout_dir": repr(
+            os.path.relpath(repo.root, folder) if folder.is_relative_to(repo.root) else str(repo.root)
+        ),
         "catlass_headers": f"{HEADERS}/{CATLASS.header_folders[0]}",
         "include_dirs": [_in_cmake(repo, path, folder) for path in others],
     }

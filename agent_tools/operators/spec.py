@@ -59,6 +59,7 @@ class Spec:
     derived: dict[str, str] = field(default_factory=dict)
     requires: list[str] = field(default_factory=list)
     reference: str | None = None
+    script: str | None = None  # the example's data script, which `from_script` runs for `make` and `reference`
     tolerance: dict[str, float] | None = None
     cases: dict[str, dict[str, float]] | None = None
     kernel: Kernel = field(default_factory=Kernel)
@@ -135,4 +136,6 @@ def to_plain(spec: Spec) -> dict[str, Any]:
             for fields in plain[side]
         ]
     del plain["gaps"]
+    if not spec.script:
+        del plain["script"]
     return {"version": 1, "gaps": spec.open_gaps(), **plain}

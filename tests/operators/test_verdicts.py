@@ -1,6 +1,7 @@
 """What a `pass` needs, and who is blamed for a `fail`."""
 
 import pytest
+import yaml
 
 from tests.operators.conftest import unpacked
 
@@ -125,6 +126,73 @@ class TestTheExampleDecides:
         edit(library, KERNEL, "d < k; ++d) sum", "d < k / 16 * 16; ++d) sum")
         result = result_of(library, "optest", "add", "04", "--spec", "-", stdin="reference: mat1 @ mat2 / 2")
         assert (result["verdict"], "the example fails by itself too" in result["detail"]) == ("fail", True)
+
+
+SCRIPT = """
+import sys
+from pathlib import Path
+
+import numpy as np
+
+m, n, k, divisor = map(int, sys.argv[1:])
+a, b = (np.random.default_rng(0).uniform(-1, 1, shape).astype("float32") for shape in ((m, k), (k, n)))
+Path("data").mkdir(exist_ok=True)
+for name, values in (("a", a), ("b", b), ("expected", a @ b / divisor)):
+    values.tofile(f"data/{name}.bin")
+"""
+
+
+class TestAnExampleWithADataScript:
+    SOURCE = "examples/04_halved/halved.cpp"
+
+    @pytest.fixture(autouse=True)
+    def scripted(self, library):
+        edit(library, "examples/CMakeLists.txt", "else()", "    add_subdirectory(04_halved)\nelse()")
+        library.write(unpacked("runnable.txt"))
+        for old, new in {
+            "golden::FillRandomData(hostA, -1.0f, 1.0f)": 'ReadFile("data/a.bin", hostA.data(), m * k * 4)',
+            "golden::FillRandomData(hostB, -1.0f, 1.0f)": 'ReadFile("data/b.bin", hostB.data(), k * n * 4)',
+            "golden::ComputeMatmul(options.problemShape, hostA, layoutA, hostB, layoutB, hostGolden, layoutC)": (
+                'std::string path = "data/expected.bin"; ReadFile(path, hostGolden.data(), m * n * 4)'
+            ),
+            "CompareData(hostC, hostGolden)": "CompareData(hostC, hostGolden, k)",
+        }.items():
+            edit(library, self.SOURCE, old, new)
+        readme = "```\npython3 make.py 16 32 48 2\n./04_halved 16 32 48\n```\n"
+        library.commit({"examples/04_halved/make.py": SCRIPT, "examples/04_halved/README.md": readme})
+
+    @pytest.mark.usefixtures("with_torch")
+    def test_the_script_is_the_reference_and_finds_a_dropped_tail(self, library):
+        result = result_of(library, "torch-op", "new", "04", "--out", "op", "--dry-run")
+        assert result["verdict"] == "pass", result["detail"]
+        edit(library, KERNEL, "d < k; ++d) sum", "d < k / 16 * 16; ++d) sum")
+        result = result_of(library, "optest", "add", "04")
+        assert (result["verdict"], "not close" in result["detail"]) == ("fail", True), result["detail"]
+        assert library.git("status", "--porcelain").split() == ["M", KERNEL]
+
+    @pytest.mark.parametrize(
+        ("size", "shape"),
+        [
+            ("layoutA.Capacity() * sizeof(float)", "m * k"),
+            ("static_cast<size_t>(m) * RoundUp<8>(k) * 4", "m * ((k + 7) // 8 * 8)"),
+            ("CeilDiv(m, 2u) * k", "(m + 1) // 2 * k // 4"),
+        ],
+    )
+    def test_lengths_become_formulas(self, library, size, shape):
+        edit(library, self.SOURCE, "hostA.data(), m * k * 4, ACL", f"hostA.data(), {size}, ACL")
+        spec = yaml.safe_load(result_of(library, "optest", "add", "04", "--show-spec")["spec"])
+        sizes = {"m": 13, "k": 27}
+        assert eval(spec["inputs"][0]["shape"][0], {}, sizes) == eval(shape, {}, sizes)
+        assert spec["reference"] == 'from_script("expected.bin", torch.float32, m * n, m, n, k, "2")'
+
+    def test_data_that_the_example_changes_is_not_taken_from_the_script(self, library):
+        edit(library, self.SOURCE, "    uint8_t *deviceA", "    hostA[0] = 0;\n    uint8_t *deviceA")
+        assert "goes on with `hostA[0] = 0;`" in result_of(library, "optest", "add", "04")["gaps"]["reference"]
+
+    def test_a_written_spec_gives_real_shapes_instead(self, library):
+        given = "reference: matA @ matB / 2"
+        result = result_of(library, "optest", "add", "04", "--show-spec", "--spec", "-", stdin=given)
+        assert ("inputs.matA.shape" in result["gaps"], "from_script" in result["spec"]) == (True, False)
 
 
 class TestANumberThatIsUsedAgain:

@@ -73,7 +73,7 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spe
             Path(scratch, "tests", ADDED_TEST).write_bytes(render("optest/added_test.py", spec).encode())
             job.tests.append(f"tests/{ADDED_TEST}")
             job.replayed = spec
-        mismatch = run_tests(job, Path(scratch), result)
+        mismatch = run_tests(job, tree.repo.root, Path(scratch), result)
     return with_blame(tree.repo, target, result, mismatch, spec if is_new else None)
 
 

@@ -23,12 +23,38 @@ def read_spec(repo: Repo, target: Target) -> Spec:
     kernel = Kernel(target.kind, defines=list(target.defines))
     spec = Spec(target.example, target.executable, target.name, target.arch, kernel=kernel)
     try:
-        _read_into(spec, _find_program(repo, target))
+        reader = _read_into(spec, _find_program(repo, target))
     except Unreadable as why:
         spec.inputs, spec.outputs, spec.kernel.body = [], [], None
         spec.gaps = dict.fromkeys(spec.open_gaps(), "follows from kernel.body")
         spec.gaps["kernel.body"] = f"{why}; write the type stack and the launch"
-    return spec
+        return spec
+    # Who describes the tensors, or writes a reference, wants an operator with real shapes.
+    is_described = (target.given or {}).keys() & {"inputs", "outputs", "reference"}
+    if spec.reference or is_described or spec.kernel.setup is None or not any(reader.program.calls("ReadFile")):
+        return spec
+    try:
+        return _from_script(repo, target, reader)
+    except Unreadable as why:
+        spec.gaps["reference"] += f" (the test cannot run the script in its place: {why})"
+        return spec
+
+
+def _from_script(repo: Repo, target: Target, reader: SignatureReader) -> Spec:
+    from agent_tools.cpu_model.recipe import read_recipe
+    from agent_tools.index.library import open_index
+    from agent_tools.operators.reading.lengths import Lengths
+    from agent_tools.operators.reading.scripted import with_script
+    from agent_tools.project.examples import choose_examples
+
+    def constant(name: str) -> str | None:
+        found = (symbol.declaration.value for symbol in open_index(repo).table.named(name))
+        values = {value.text for value in found if value}
+        return values.pop() if len(values) == 1 else None
+
+    [example] = choose_examples(repo, target.example, None, None)
+    recipe = read_recipe(Tree(repo.root), example, target.executable)
+    return with_script(reader, Lengths(reader.program, reader.sliced.flow, constant), recipe)
 
 
 def _find_program(repo: Repo, target: Target) -> Program:
@@ -40,7 +66,7 @@ def _find_program(repo: Repo, target: Target) -> Program:
     raise Unreadable("no one function both allocates device memory and copies the result back")
 
 
-def _read_into(spec: Spec, program: Program) -> None:
+def _read_into(spec: Spec, program: Program) -> SignatureReader:
     sliced = Slice(program, trace(program))
     signature = SignatureReader(program, sliced, spec)
     signature.bind()
@@ -66,6 +92,7 @@ def _read_into(spec: Spec, program: Program) -> None:
     )
     arch: Arch = "3510" if spec.arch == "3510" else "2201"
     spec.cases = None if parameters else default_cases(spec, arch, guards_shape=sliced.guards_shape)
+    return signature
 
 
 def _tolerance(program: Program) -> dict[str, float] | None:

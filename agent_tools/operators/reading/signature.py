@@ -43,7 +43,7 @@ class SignatureReader:
         for copy in results.values():
             name = "out" if len(results) == 1 else _name_after(copy.device)
             output = self._on_device(self._tensor(name, copy.host, copy.statement), copy.device)
-            if len({self._dtype(c.host, c.statement) for c in flow.downloads if c.device == copy.device}) > 1:
+            if len({self.dtype_of(c.host, c.statement) for c in flow.downloads if c.device == copy.device}) > 1:
                 output.dtype = None
                 self.spec.gaps[f"outputs.{name}.dtype"] = "the example reads its result back as one of several types"
             self.spec.outputs.append(output)
@@ -94,7 +94,7 @@ class SignatureReader:
         self.sliced.bind(variable, f"{vector} {variable}(${name}, ${name} + {length});")
 
     def _tensor(self, name: str, host: str, user: Statement) -> Tensor:
-        tensor = Tensor(name, self._dtype(host, user))
+        tensor = Tensor(name, self.dtype_of(host, user))
         declared = self.program.local(host, user)
         length = (
             self.program.origin(re.sub(r"^\((.*)\)$", r"\1", declared.value.text), user)
@@ -112,7 +112,7 @@ class SignatureReader:
             self.spec.gaps[f"{side}.{name}.dtype"] = f"the type of {host} names no PyTorch dtype"
         return tensor
 
-    def _dtype(self, host: str, user: Statement) -> str | None:
+    def dtype_of(self, host: str, user: Statement) -> str | None:
         declared, kind = self.program.local(host, user), parse_type(self.program.type_of(host, user))
         if declared and declared.value and kind.name == "auto":
             kind = parse_type(self.program.aliases.expand(declared.value.text.partition("(")[0], declared.span.start))
@@ -174,25 +174,13 @@ class SignatureReader:
             spec.gaps["reference"] = (
                 f"the golden function reads {missing[0]}, which the host works out; restate it in PyTorch"
             )
-        elif change := self._other_use_of_expected(call):
+        elif change := other_use_of(self.program, self._given["expected"].removesuffix(".data()"), call):
             spec.gaps["reference"] = (
                 f"the golden function gives `{filled(golden.formula).splitlines()[-1]}`, but the example then goes on"
                 f" with `{change.code}`; restate the whole in PyTorch"
             )
         else:
             spec.reference = filled(golden.formula)
-
-    def _other_use_of_expected(self, golden_call: Statement) -> Statement | None:
-        """The formula holds only if the golden values go straight into the comparison."""
-        variable = self._given["expected"].removesuffix(".data()")
-        name = re.escape(variable)
-        use = re.compile(rf"(?<![\w.]){name}\b(?!\.(?:size|resize|reserve|empty)\()")
-        harmless = {golden_call, self.program.declaring(variable, golden_call)}
-        for statement, call in self.program.calls(_COMPARISON):
-            if all(not use.search(a.text) or re.fullmatch(rf"{name}(\.data\(\))?", a.text) for a in call.arguments):
-                harmless.add(statement)
-        others = (one for one in self.program.statements if one not in harmless and not PRINTS.match(one.code))
-        return next((one for one in others if use.search(one.code)), None)
 
     def _read_layout(self, tensor: Tensor, call: Statement) -> bool:
         variable = self._given.get(f"{tensor.name}.layout")
@@ -215,6 +203,19 @@ class SignatureReader:
                 )
             return False
         return True
+
+
+def other_use_of(program: Program, variable: str, maker: Statement, *known: Statement) -> Statement | None:
+    """A statement that may change a buffer, or work something out from it, between its maker and the comparison."""
+    name = re.escape(variable)
+    use = re.compile(rf"(?<![\w.]){name}\b(?!\.(?:size|resize|reserve|empty)\()")
+    harmless = {maker, program.declaring(variable, maker), *known}
+    harmless.update(statement for statement, _ in program.calls("aclrt(?:Malloc|Free)Host|free"))
+    for statement, call in program.calls(_COMPARISON):
+        if all(not use.search(a.text) or re.fullmatch(rf"{name}(\.data\(\))?", a.text) for a in call.arguments):
+            harmless.add(statement)
+    others = (one for one in program.statements if one not in harmless and not PRINTS.match(one.code))
+    return next((one for one in others if use.search(one.code)), None)
 
 
 def _name_after(variable: str) -> str:

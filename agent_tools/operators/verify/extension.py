@@ -58,7 +58,7 @@ def verify_extension(
         if not has_our_checks(files[test], spec):
             Path(scratch, ADDED_TEST).write_bytes(generated[test])
             job.tests.append(ADDED_TEST)
-        mismatch = run_tests(job, Path(scratch), result)
+        mismatch = run_tests(job, repo.root, Path(scratch), result)
     if result.verdict == "pass":
         result.host_library = str(library)
     is_edited = any(data != generated[path] for path, data in kept.items() if path.endswith((".cpp", ".h")))

@@ -43,7 +43,7 @@ class Job:
     replayed: Spec | None = None  # the added test calls the wrapper as the kept test does
 
 
-def run_tests(job: Job, scratch: Path, result: OperatorResult) -> Mismatch | None:
+def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -> Mismatch | None:
     """Gives `result` its verdict. If that is only for wrong numbers at one of a spec's cases, returns the case."""
     (scratch / "job").write_bytes(pickle.dumps(job))
     (scratch / "pytest.ini").touch()
@@ -52,6 +52,7 @@ def run_tests(job: Job, scratch: Path, result: OperatorResult) -> Mismatch | Non
         "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTEST_ADDOPTS": "",
+        "CATLASS_CHECKOUT": str(checkout),
         "OMP_NUM_THREADS": "1",
         "PYTHONPATH": str(Path(agent_tools.__file__).parent.parent),
     }
