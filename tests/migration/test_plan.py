@@ -200,6 +200,14 @@ def test_the_contract_follows_includes_to_a_copy_of_the_golden_code(finished, pl
     assert (result["verdict"], result["breaches"][0].startswith(f"golden: {place}:")) == ("fail", True)
 
 
+@pytest.mark.parametrize("option", ["-include loose.hpp", "-DCompareData=Nothing"])
+def test_a_compiler_option_that_changes_the_code_breaks_the_contract(finished, option):
+    cmake = f"{NEW.rpartition('/')[0]}/CMakeLists.txt"
+    finished.write({cmake: finished.read(cmake) + f"target_compile_options({NEW.split('/')[1]} PRIVATE {option})\n"})
+    (result,) = finished.json("migrate", "plan", "04", "--verify", "--skip-reruns")["results"]
+    assert (result["verdict"], result["breaches"][0][:6]) == ("fail", "build:")
+
+
 def test_comments_spacing_and_another_policy_are_no_change_of_contract(finished):
     text = finished.read(NEW).replace("MmadPlain<ArchTag>", "MmadPlain<ArchTag, true, 3>")
     finished.write({NEW: text.replace("(hostC, hostGolden,", "(  // as on A2\n hostC,hostGolden,")})

@@ -148,11 +148,13 @@ def _describe(old: list[HostStatement], new: list[HostStatement], *, is_explaine
 
 
 def _build_terms(data: bytes) -> list[str]:
-    """A count of the executables, and the macros that they get. A cache hint changes no result."""
+    """A count of the executables, and the macros and forced includes that they get. A cache hint changes no result."""
     words = []
     for command in parse(data):
         if command.name.endswith("_definitions"):
             words += command.words[command.name.startswith("target") :]
+        elif command.name.endswith("_compile_options"):
+            words += re.findall(r"(?<![\w-])(?:-D|--?include[= ]|-imacros )\s*[^\s\"]+", " ".join(command.words))
         elif command.name.endswith("add_executable"):
             words.append("target")
     return sorted(
