@@ -261,6 +261,17 @@ def test_the_translation_of_a_section_that_becomes_a_page_is_kept_for_it(repo):
     assert repo.read("setup_en.md") == page("# Installation", "Install the driver first.")
 
 
+def test_a_translation_that_another_branch_removed_is_not_used(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.commit({ZH: page("# 简介", OLD, "## 其他", "欢迎贡献。")})
+    sync(repo)
+    assert "driver" not in repo.read(EN)
+    repo.commit()
+    repo.git("switch", "-q", "master")
+    repo.commit({"setup.md": page("请先安装驱动。")})
+    assert asked(repo, "setup.md") == ["请先安装驱动。"]
+
+
 def test_a_damaged_record_is_named(repo):
     repo.write({ZH: zh(NEW)})
     answer(repo, {NEW: NEW_EN})

@@ -60,6 +60,7 @@ class Records:
     """One JSON file for each translation."""
 
     def __init__(self, repo: Repo) -> None:
+        self._repo = repo
         self._folder = repo.git_folder / "cann-skills" / "translations"
         self._names = set(os.listdir(self._folder)) if self._folder.is_dir() else set()
 
@@ -88,14 +89,19 @@ class Records:
         self._write(_name(page), stored)
 
     def removed_texts(self) -> dict[str, str]:
-        """By their source text, the translations that syncs removed. The text may have gone to a page that is new."""
-        with suppress(OSError, ValueError):
-            return dict(json.loads((self._folder / _REMOVED).read_bytes()))
+        """By their source text, the translations that syncs removed. The text may have gone to a page that is new.
+
+        What was removed on another branch, or at a later commit, has not left any page of this one.
+        """
+        with suppress(OSError, ValueError, TypeError):
+            commit, texts = json.loads((self._folder / _REMOVED).read_bytes())
+            if self._repo.git("merge-base", "--end-of-options", commit, "HEAD", may_fail=True).strip() == commit:
+                return dict(texts)
         return {}
 
     def add_removed_texts(self, texts: dict[str, str]) -> None:
         if texts:
-            self._write(_REMOVED, [*(self.removed_texts() | texts).items()][-MOST_BLOCKS:])
+            self._write(_REMOVED, [self._repo.head or "", [*(self.removed_texts() | texts).items()][-MOST_BLOCKS:]])
 
     def _write(self, name: str, content: object) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
