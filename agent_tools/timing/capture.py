@@ -159,6 +159,9 @@ def _faults(outcome: Outcome) -> list[Record]:
 
 
 def _needs_values(folder: Path, outcome: Outcome) -> bool:
+    stops = [fault for fault in _faults(outcome) if not fault.details]
+    if (folder / "stale-registers").exists() and any(fault.core.startswith("vector") for fault in stops):
+        return True
     failed = " ".join(fault.instruction.lower() for fault in _faults(outcome))
     return (folder / "needs-values").exists() or any(word in failed for word in _INDEXED)
 

@@ -39,7 +39,7 @@ rates:
           v?(add|sub|mul|max|min)s?|v?(abs|relu|rsqrt|not|and|or|axpy|brcb|copy|transpose)|Reciprocal|vrec|LeakyRelu|vlrelu
           |Shift(Left|Right)|vsh[lr]|v?(add|sub|mul)(relu)?(cast|conv_.*)?|FusedMulAdd|MulAddRelu|vmadd(relu)?
           |Compare.*|vcmp.*|Select|vsel|[sg]et_cmpmask|Cast|vconv_.*|BlockReduce.*|vcg(add|max|min)|PairReduceSum|vcpadd
-          |TransDataTo5HD|scatter_vnchwconv.*|Duplicate|vector_dup|DataCopy|copy_ubuf_to_ubuf
+          |TransDataTo5HD|scatter_vnchwconv.*|Duplicate|vector_dup|DataCopy|copy_ubuf_to_ubuf|get_.*
   "3510":
     hbm_tb_per_s: 1.6   # practice
     l2_tb_per_s: 5.0    # practice
@@ -56,9 +56,10 @@ rates:
       - {elements: 8, names: 'Rsqrt'}
       - {bytes: 256, port: 1, names: 'Load.*|v?ld.*|pld.*'}
       - {bytes: 256, port: 2, names: 'Store.*|v?st.*|pst.*'}
-      - {bytes: 128, port: 1, names: 'v?gather.*'}
-      - {bytes: 128, port: 2, names: 'v?scatter.*'}
-      - {bytes: 128, names: 'v?(abs|neg|add|sub|mul)s?|v(addcs?|subcs?|mull|mula|ci)|MulAddDst|Arange', is_float: false}
+      - {bytes: 128, port: 1, names: 'v?gather.*|vsldb'}
+      - {bytes: 128, port: 2, names: 'v?scatter.*|vsstb'}
+      - {bytes: 128, names: 'v?(abs|neg|add|sub|mul)s?|vmula|vci|MulAddDst|Arange', is_float: false}
+      - {bytes: 128, names: 'v?(addc|subc)s?|v?mull'}
       - {bytes: 51.2, names: 'Squeeze|vsqz'}
       - {bytes: 64, names: 'Unsqueeze|vusqz'}
       - {bytes: 128, names: 'Truncate|vtrc'}
@@ -69,4 +70,4 @@ rates:
           |LeakyRelu|vlrelu|Shift(Left|Right)s?|vsh[lr]s?|Mul(AddDst|DstAdd)|FusedMulAdd|AbsSub|Compare.*|vcmp.*|Select
           |vselr?|Cast|vcvt.*|(Whole|Block|Pair)?Reduce.*|vc[gp]?(add|max|min)|Duplicate|vdup|vbr|Move|(De)?Interleave
           |[vp]d?intlv.*|(Un)?Pack|[vp](un)?pack|p(set|lt|ge|and|or|xor|not|sel|mov).*|DataCopy.*|copy_ubuf_to_ubuf
-          |Transpose|TransDataTo5HD
+          |v?transpose|TransDataTo5HD|scatter_vnchwconv.*|get_.*

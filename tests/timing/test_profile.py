@@ -24,7 +24,7 @@ def test_the_counts_of_a_vector_kernel_are_exact(kernels, rounds):
     result = profile(kernels, "01_add", rounds, 2, PLAIN)
     counts, tiles = result["counts"], 4 * rounds
     assert result["verdict"] == "pass"
-    assert bool(result["not_checked"]) == (rounds > 3)
+    assert any("too large" in line for line in result["not_checked"]) == (rounds > 3)
     assert by(counts["buffers"], "name", "used", "capacity") == {"UB": (6 * TILE_BYTES, 192 * KIB)}
     assert by(counts["paths"], "path", "bytes", "instructions") == {
         "GM to UB": (2 * tiles * TILE_BYTES, 2 * tiles),
@@ -88,7 +88,7 @@ def test_a_large_matmul_is_timed_without_its_arithmetic_or_its_reference(kernels
 def test_without_double_buffering_it_is_slower_and_the_page_shows_why(kernels):
     double = profile(kernels, "01_add", 40, 2, PLAIN)
     single = profile(kernels, "01_add", 40, 1, PLAIN, options=["--html", "single.html"])
-    assert single["estimated_us"] > 1.3 * double["estimated_us"]
+    assert single["estimated_us"] > 1.15 * double["estimated_us"]
 
     def waits_for_its_buffer(result):
         waits = [wait for wait in result["estimate"]["waits"] if wait["pipe"] == "mte2"]

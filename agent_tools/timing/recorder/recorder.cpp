@@ -107,7 +107,7 @@ public:
         buffer_ = tensor.space == Space::GM && tensor.address ? buffer_of(tensor) : nullptr;
         address_ = tensor.address, tainted_ = false;
         if (must_run(*form_)) return ++form_->times_run, true;
-        if (form_->key.act == IN_PLACE) log_of(*chip_.running).memory.all_stale = true;
+        if (form_->key.act == IN_PLACE) leave_registers_stale();
         else leave_marks(form_->footprint, true);
         form_ = nullptr;
         return false;
@@ -209,6 +209,13 @@ private:
         // Running it is how an access outside its buffer is reported.
         if (!buffer_ || !buffer_->holds(buffer_->offset_of(address_), form.footprint.global)) return true;
         return bytes <= LARGEST_COPY && keeps_data(buffer_->buffer.bytes);
+    }
+
+    // Masks and indices may be wrong from here on, so neither a race nor a fault is to be believed.
+    void leave_registers_stale()
+    {
+        if (chip_.watches_accesses) fclose(open("stale-registers"));
+        chip_.watches_accesses = false, log_of(*chip_.running).memory.all_stale = true;
     }
 
     void read_stale()
