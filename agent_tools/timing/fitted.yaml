@@ -29,27 +29,27 @@
 '3510':
   figures:
     launch_us: 2.0
-    core_start_us: 0.1
-    issue: 12.0
-    sync_issue: 4.0
-    event_latency: 20.0
+    core_start_us: 0.0869
+    issue: 10.1
+    sync_issue: 3.99
+    event_latency: 23.7
     flag_latency: 500.0
-    transfer_start: 20.0
-    l2_latency: 200.0
-    hbm_latency: 200.0
-    cube_request: 4.5
-    vector_request: 4.5
-    miss_request: 4.0
-    shared_line: 0.15
-    write_request: 6.0
-    hbm_share: 0.85
+    transfer_start: 36.9
+    l2_latency: 380.0
+    hbm_latency: 160.0
+    cube_request: 6.09
+    vector_request: 3.54
+    miss_request: 2.88
+    shared_line: 0.161
+    write_request: 6.2
+    hbm_share: 1.02
     write_back: 1.3
-    l2_share: 1.0
-    l2_usable: 0.9
-    vector_start: 10.0
-    mmad_start: 10.0
+    l2_share: 0.917
+    l2_usable: 0.904
+    vector_start: 9.87
+    mmad_start: 10.2
   accuracy:
-    points: 0
-    kernels: 0
-    median_error: 0
-    worst_error: 0
+    points: 36
+    kernels: 10
+    median_error: 0.039
+    worst_error: 0.432
