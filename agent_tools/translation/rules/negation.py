@@ -13,6 +13,7 @@ _CHINESE_SURE = re.compile(
 )
 # These deny a state more often than a deed, and English has many ways around them: "before", "strided", "by default".
 _MILD = re.compile("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
+_FORBIDS = re.compile("不(?:[能可得应要]|支持|允许)|禁止|严禁|[切请]勿|无法")
 _CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|失败|!=|≠")
 _CHINESE_LOOSE = re.compile(
     r"不同|否则|[免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
@@ -21,7 +22,7 @@ _ENGLISH_SURE = re.compile(
     r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"
 )
 _ENGLISH_PLAIN = re.compile(
-    r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|neither|nor|without)\b|\b(?:non|un(?!i[tofqv]|der|til))"
+    r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|nobody|nowhere|neither|nor|without)\b|\b(?:non|un(?!i[tofqv]|der|til))"
 )
 _ENGLISH_LOOSE = re.compile(
     r"\w(?:less|-free)\b|\b(?:except|instead of|rather than|only|too|less|free"
@@ -55,21 +56,28 @@ _SPOKEN_FOR = (
     ("[有受]限", r"\blimit"),
     ("无效|非法", r"\binvalid"),
     ("不一致|不匹配", r"\b(?:inconsist|mismatch)"),
+    # English words that deny with no "not".
+    ("不再?存在", r"\b(?:gone|missing|lack)"),
+    ("不会?(?:改动|修改|切换)", r"\b(?:leaves?|left)\b[^,.;]{0,30} alone\b|\bstays?\b(?! out)"),
+    ("不会?(?:包?含|包括)", r"\b(?:leaves?|leaving|left|stays?) out\b"),
+    ("未(?:完成|关闭|闭合)", r"\b(?:still|stays?|remains?|is|are|an|the) (?:open|pending)\b"),
+    ("最久未", r"\b(?:longest ago|least recently)\b"),
+    ("而不是", r"\bin place of\b"),
 )
 _WAY_AROUND = re.compile(r"\b(?:before|low|little|strided|scattered)\b|^(?!.*\b(?:if|when)\b).*\bdefault")
 _CLAUSE_END = re.compile(r"[,;:。()]|\. | — ")
 # In "not A or B" one word renders two denials.
-_DENIED_TOGETHER = re.compile(r"\b(?:no|not|cannot|without)\b[^.;]*\bor\b")
+_DENIED_TOGETHER = re.compile(r"\b(?:no|not|cannot|never|nothing|none|without)\b[^.;]*\bor\b")
 
 
 def negation(texts: Texts) -> Iterator[str]:
     for zh, en in texts.sentences:
         if len(_CHINESE_SURE.findall(zh)) != len(_ENGLISH_SURE.findall(en)):
-            yield from _dropped(zh, en)
+            yield from _dropped(zh, en, from_english=texts.language == "en")
             yield from _added(zh, en)
 
 
-def _dropped(zh: str, en: str) -> Iterator[str]:
+def _dropped(zh: str, en: str, *, from_english: bool) -> Iterator[str]:
     left, right = _not_spoken_for(zh, en)
     # What the Chinese denies twice, the English may say once.
     denials = list({left[found.start() : found.end() + 2]: found for found in _CHINESE_SURE.finditer(left)}.values())
@@ -77,11 +85,15 @@ def _dropped(zh: str, en: str) -> Iterator[str]:
     if len(denials) <= plain:
         return
     unexplained = len(denials) > plain + len(_ENGLISH_LOOSE.findall(right))
+    has_spare_word = from_english and len(denials) == plain + 1 and not english_stems(right) <= _stems_of(left)
     for denial in denials:
         # A free rendering has no word for the thing that is denied; a wrong one has, in a clause that denies nothing.
         denied = _stems_after(denial)
         clauses = [clause for clause in _CLAUSE_END.split(right) if not denied.isdisjoint(english_stems(clause))]
         affirmed = [each for each in clauses if not (_ENGLISH_PLAIN.search(each) or _ENGLISH_LOOSE.search(each))]
+        # A translator into Chinese often denies the opposite of an English word: 不存在 for "gone".
+        if has_spare_word and not clauses and not _FORBIDS.match(left, denial.start()):
+            continue
         if _MILD.match(left, denial.start()):
             is_known = denial[0] != "未" or glosses(left[denial.end() : denial.end() + 2])
             is_wrong = unexplained and clauses and is_known and not _WAY_AROUND.search(en)

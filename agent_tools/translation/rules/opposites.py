@@ -62,7 +62,7 @@ _MUST = Sense(
     zh="必须|务必|一律|(?<![主重需只摘概必简不想将])要(?![求点素么])|(?<![无不])须|(?<![无不按所必只])需(?!求|注意|要注意|要说明)|应[当该]?(?![用的])(?<![对相响适效]应)|(?<![的齐件])要求|不[得能可应]|禁止",
     en=_words(r"must|shall"),
     zh_also="[需要应须必得请]|保证|确保|限|只",
-    en_also=_words(r"need\w*|requir\w+|should|necessary|mandatory|ensure|sure|ha(?:ve|s) to|cannot|only|no|not"),
+    en_also=_words(r"need\w*|requir\w+|should|necessary|mandatory|ensure|sure|ha(?:ve|s) to|cannot|never|only|no|not"),
 )
 _PERHAPS = r"could|possibl\w+|potential\w*|likely|probabl\w+"
 _OBLIGATIONS = (
@@ -80,7 +80,7 @@ _OBLIGATIONS = (
         _MUST,
         Sense(
             zh="(?<![不即许认仅尽])可(?![见读靠视能获])|(?<!不)允许|(?<![不认择])(?:建议|推荐)(?!$)",
-            en=_words("may(?! not)|can(?!'t| not| only)|optionally|(?<!not )recommended"),
+            en=_words("may(?! not)|can(?!'t| not| never| only)|optionally|(?<!not )recommended"),
             zh_also="[可能许会]|支持|即|[用便]于|以便",
             en_also=_words(rf"allow\w*|might|optional|recommend\w*|should|\w+ab(?:le|ility)|advis\w+|{_PERHAPS}"),
         ),
