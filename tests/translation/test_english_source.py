@@ -51,3 +51,17 @@ def test_only_a_negation_that_changes_the_meaning_is_a_mismatch(checkout, column
     pairs = checkout.json("docs", "status")["pairs"]
     assert len(pairs) == len(CASES)
     assert {pair["target"] for pair in pairs if pair["state"] != "in-sync"} == {f"zh/{name}.md" for name in stale}
+
+
+@pytest.mark.parametrize("english_is_source", [True, False])
+@pytest.mark.parametrize(("old", "new"), [("11 13 17 19", "11 17 19"), ("11 17 19", "11 13 17 19")])
+def test_an_item_comes_or_goes_with_the_spacing_of_the_translation(checkout, english_is_source, old, new):
+    def pages(items):
+        english = page("# Notes", f"These pass: {items.replace(' ', ', ')}.")
+        return {"en/a.md": english, "zh/a.md": page("# 说明", f"以下通过：{items.replace(' ', '、')}。")}
+
+    source, target = ("en/a.md", "zh/a.md") if english_is_source else ("zh/a.md", "en/a.md")
+    checkout.commit(pages(old) | {".cann-skills.yaml": f"translation: {{reverse: [{'en' * english_is_source}]}}"})
+    checkout.commit({source: pages(new)[source]})
+    checkout.run("docs", "sync")
+    assert checkout.read(target) == pages(new)[target]

@@ -195,13 +195,19 @@ class _Placer:
         text = " " * (text.startswith("（") and before > 0) + with_punctuation_of(other(self.language), text)
         if self.language == "zh" and _CHINESE_MARKS.search(text):
             raise NeedsWords
+        return start, end, self._spaced(text, start, end, difference)
+
+    def _spaced(self, text: str, start: int, end: int, difference: _Difference) -> str:
+        _, new, i1, i2, j1, j2 = difference
+        if (i1 == i2 or j1 == j2) and self.target[end : end + 1].strip():
+            text = _in_list_style(text, self.target[start - 1 : start], self.target[start : start + 1])
         # Chinese needs no space beside a name, and English does.
         if self.language == "zh" and text and i1 == i2:
             if j2 == len(new) and self.target[end : end + 1].isalnum():
                 text += " "
             if j1 == 0 and self.target[start - 1 : start].isalnum():
                 text = " " + text
-        return start, end, text
+        return text
 
     def _refuse_changed_grammar(self, old: Sequence[Token], new: Sequence[Token], first: int, last: int) -> None:
         """Keeps `1 core` from becoming `2 core`, `2nd` from becoming `3nd`, `an 8x` from becoming `an 4x`, and the
@@ -220,6 +226,17 @@ class _Placer:
             is_noun = noun.isalpha() and noun not in self.in_old and noun not in _NOT_NOUNS
             if (is_noun and "1" in (old[-1].text, new[-1].text)) or noun in ("st", "nd", "rd", "th"):
                 raise NeedsWords
+
+
+def _in_list_style(text: str, mark: str, gap: str) -> str:
+    """Items that come or go after a comma get the translation's own comma, and its space or lack of one."""
+    if mark in ("、", "，"):
+        for comma in reversed([token for token in of_kind(text, "en", "punctuation") if token.text == ","]):
+            text = text[: comma.start] + mark + text[comma.end :].lstrip(" ")
+        return text.lstrip(" ")
+    if mark == "," and gap == " ":
+        return " " + text.lstrip(" ") + " " * text.endswith(",")
+    return text
 
 
 def _takes_an(text: str) -> bool:
