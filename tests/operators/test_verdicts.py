@@ -71,7 +71,7 @@ class TestAPassNeedsTheKernel:
 
     def test_a_small_test_that_is_kept_does_not_hide_a_dropped_tail(self, library):
         library.write({TEST: SMALL_TEST})
-        assert result_of(library, "optest", "add", "00")["detail"].endswith("and 5 of our 5 shapes")
+        assert result_of(library, "optest", "add", "00")["detail"].endswith("and 6 of our 6 shapes")
         edit(library, KERNEL, "d < k; ++d) sum", "d < k / 16 * 16; ++d) sum")
         result = result_of(library, "optest", "add", "00")
         assert (result["verdict"], result["detail"][:26]) == ("fail", "test_at_our_shapes[ragged]")
