@@ -21,8 +21,8 @@ from agent_tools.operators.reading.program import Program, Unreadable
 from agent_tools.operators.reading.signature import SignatureReader, other_use_of
 from agent_tools.operators.spec import Spec, Tensor
 
-# A script often computes row by row, so the tallest cases would take too long.
-_SHAPES = ("ragged", "aligned", "reuse")
+# A script often computes row by row, so the case with the most tiles would take too long.
+_SHAPES = ("ragged", "aligned", "reuse", "tall", "deep")
 
 
 def with_script(reader: SignatureReader, lengths: Lengths, recipe: Recipe) -> Spec:
