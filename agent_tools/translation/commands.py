@@ -23,6 +23,9 @@ from agent_tools.workspace.schemas import load_json
 if TYPE_CHECKING:
     from agent_tools.translation.update import Update
 
+_NO_SUCH_TASK = "no open task has this id: it is answered already, or a page changed since; run docs sync again"
+_PAGE_IS_STUCK = "its page cannot be edited; `review` says why"
+
 
 def status(
     repo: Repo,
@@ -210,8 +213,13 @@ def _apply(repo: Repo, given: dict[str, Answer], *, commit: bool, dry_run: bool)
     report = finish(job, outcomes, commit=commit, dry_run=dry_run)
     known = {refusal.id for refusal in report.refused}
     known.update(task for each in _updates(outcomes) for task in each.written)
-    reason = "no open task has this id: it is answered already, or a page changed since; run docs sync again"
-    report.refused += [Refusal(task, reason) for task in given if task not in known]
+    stuck = {pair_code(pair) for pair in pairs}
+    stuck -= {pair_code(each.trail.pair) for each in outcomes if isinstance(each, PairUpdate)}
+    report.refused += [
+        Refusal(task, _PAGE_IS_STUCK if task.partition("-")[0] in stuck else _NO_SUCH_TASK)
+        for task in given
+        if task not in known
+    ]
     # This run has not read the pages of the other tasks, so what the sync found in them still holds.
     remember_repeats(
         repo, {task: [*{*same, *repeats.get(task, ())}] for task, same in mark_repeats(report.tasks).items()}

@@ -1,5 +1,7 @@
 """The checks on answers."""
 
+import json
+
 import pytest
 
 from tests.translation.flow import EN, ZH, answer, apply, page, pair, sync
@@ -136,3 +138,13 @@ def test_an_answer_may_spell_a_link_as_its_own_page_would(checkout):
     assert answer(checkout, {source: text.replace("/x", "/y")}).json["refused"]
     assert answer(checkout, {source: text}).status == 0
     assert checkout.read("en/a.md") == page("# Guide", text.replace("../zh/", ""))
+
+
+def test_an_answer_for_a_page_that_cannot_be_edited_is_refused_for_that_reason(checkout):
+    checkout.commit(pair(page("# 指南", "先编译。"), page("# Guide", "Build first.")))
+    checkout.commit({ZH: page("# 指南", "先测试。")})
+    (task,) = checkout.json("docs", "sync")["tasks"]
+    checkout.write({EN: b"# Guide\n\n\xff\n"})
+    answers = json.dumps({"translations": [{"id": task["id"], "text": "Test first."}]})
+    report = checkout.json("docs", "apply", "-", stdin=answers)
+    assert "cannot be edited" in report["refused"][0]["reason"] and "UTF-8" in report["review"][0]["reason"]
