@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.checkout import Checkout
@@ -140,6 +140,7 @@ def play(folder, seed):
 
 @settings(max_examples=EXAMPLES)
 @given(st.integers(0, 10**6))
+@example(9054)
 def test_no_wrong_edit_and_no_wrong_verdict(seed):
     with tempfile.TemporaryDirectory() as folder:
         play(Path(folder), seed)

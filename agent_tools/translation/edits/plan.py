@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from agent_tools.markdown.blocks import IN_CODE, Block
+from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.edits.agreement import Agreement
 from agent_tools.translation.edits.carry import carry_block, copy_block
 from agent_tools.translation.edits.columns import Columns, follow_columns
@@ -18,6 +19,7 @@ from agent_tools.translation.provenance.source_changes import SourceChanges
 from agent_tools.translation.tokens import wording
 
 _OWN_NUMBERS = "the source changed here, and the translation numbers this list in another order"
+_ALREADY_THERE = "it seems new, but the translation has its text already; check that it stands in the right place"
 _EDITED_BY_HAND = "its source was deleted, but it has an uncommitted edit; delete it or commit it"
 
 
@@ -62,6 +64,7 @@ class _Planner:
             for i in layout.inserted[k]:
                 slots.append(self._untranslated(entry_of[i], neighbours) if i in entry_of else self._add(i, neighbours))
         _leave_renumbering_to_a_person(slots)
+        _add_nothing_twice(slots)
         if unmoved:
             self._drop_uncaused_edits(slots)
         if self.linker.pair.is_misplaced:
@@ -204,6 +207,14 @@ class _Planner:
             if same_words or not (known := self.memory.recall(i)):
                 raise
         return carry_block(known[0], source, known[1], self.linker)
+
+
+def _add_nothing_twice(slots: list[Slot]) -> None:
+    """A text that stays in the translation with no source may be the very one that a new block would get."""
+    staying = {slot.target.body for slot in slots if slot.target and not slot.source and not slot.remove}
+    for slot in slots:
+        if slot.is_new and slot.body in staying and slot.source and CHINESE.search(slot.source.body + slot.body):
+            slot.body, slot.review = None, _ALREADY_THERE
 
 
 def _leave_renumbering_to_a_person(slots: list[Slot]) -> None:
