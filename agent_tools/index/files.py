@@ -9,9 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from agent_tools.workspace.listing import folders_of
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import SETTINGS_FILE
-from agent_tools.workspace.stamps import Stamp, settled_stamps, stamps
+from agent_tools.workspace.stamps import Stamp, settled_stamps
 
 if TYPE_CHECKING:
     from agent_tools.project.checkout import Checkout
@@ -33,10 +34,6 @@ class Snapshot(NamedTuple):
         return os.fsencode(paths), hash((*self.folders.values(), *self.files.values()))
 
 
-def is_current(root: Path, paths: bytes, fingerprint: int) -> bool:
-    return hash(tuple(stamps(root, paths.split(b"\0")))) == fingerprint
-
-
 def take_snapshot(repo: Repo, checkout: Checkout, is_wanted: Callable[[str], bool], private_too: bool) -> Snapshot:
     """Tracked and untracked files, and those of the libraries, but no ignored ones."""
     root, started = repo.root, time.time_ns()
@@ -44,10 +41,7 @@ def take_snapshot(repo: Repo, checkout: Checkout, is_wanted: Callable[[str], boo
     left_out = () if private_too else tuple(f"{folder}/" for folder in private)
     everything = checkout.with_libraries(_list_files(repo, "--cached", "--others"))
     listed = [path for path in everything if not path.startswith(left_out) and not _UNDECODED.intersection(path)]
-    folders = {""}
-    for path in listed:
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders.add(path)
+    folders = folders_of(listed)
     for untracked in _list_files(repo, "--others", "--directory"):  # empty folders show only here
         if untracked.endswith("/"):
             folders.update(os.path.relpath(folder, root) for folder, _, _ in os.walk(root / untracked))

@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from agent_tools.index.files import is_current, read_file, take_snapshot
+from agent_tools.index.files import read_file, take_snapshot
 from agent_tools.workspace.cache import cache_dir, code_stamp, digest, grew, pack, unpack, unusable, used
 from agent_tools.workspace.repo import Repo
-from agent_tools.workspace.stamps import UNSETTLED
+from agent_tools.workspace.stamps import UNSETTLED, is_current
 from agent_tools.workspace.tree import Tree
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from agent_tools.workspace.cache import digest, keep, recall
 from agent_tools.workspace.repo import Repo
-from agent_tools.workspace.stamps import UNSETTLED, settled_stamps, stamps
+from agent_tools.workspace.stamps import UNSETTLED, is_current, settled_stamps
 
 _GIT_FILES = ("index", "config", "info/exclude")
 
@@ -31,13 +31,13 @@ def listing_of(repo: Repo) -> Listing:
     """The same files as `Repo.files`."""
     key = digest(str(repo.root), *sorted(f"{name}={value}" for name, value in os.environ.items() if "GIT_" in name))
     known: Listing | None = recall("listings", key)
-    if known and hash(tuple(stamps(repo.root, known.watched.split(b"\0")))) == known.fingerprint:
+    if known and is_current(repo.root, known.watched, known.fingerprint):
         return known
     from agent_tools.workspace.parallel import thread_pool
 
     began = time.time_ns()
     with thread_pool(1) as pool:
-        watched = pool.submit(lambda: sorted({*deciding_places(repo), *_git_files(repo)}))
+        watched = pool.submit(lambda: sorted({*_deciding_places(repo), *_git_files(repo)}))
         files = repo.files()
     settled = settled_stamps(repo.root, watched.result(), began).values()
     fingerprint = began if UNSETTLED in settled else hash(tuple(settled))
@@ -46,10 +46,10 @@ def listing_of(repo: Repo) -> Listing:
     return listing
 
 
-def deciding_places(repo: Repo) -> Iterator[str]:
+def _deciding_places(repo: Repo) -> Iterator[str]:
     """The folders, empty ones too, and the ignore lists in them. The root is the empty string."""
     listed = repo.git("ls-files", "-z", "--exclude-standard", "--cached", "--others", "--directory").split("\0")
-    yield from _folders_of(listed)
+    yield from folders_of(listed)
     yield from (path for path in listed if path.endswith(".gitignore"))
     for untracked in (path for path in listed if path.endswith("/")):
         for folder, _, names in os.walk(repo.root / untracked):
@@ -58,7 +58,7 @@ def deciding_places(repo: Repo) -> Iterator[str]:
                 yield os.path.relpath(f"{folder}/.gitignore", repo.root)
 
 
-def _folders_of(paths: Iterable[str]) -> set[str]:
+def folders_of(paths: Iterable[str]) -> set[str]:
     folders = {""}
     for path in paths:
         while (path := path.rpartition("/")[0]) not in folders:

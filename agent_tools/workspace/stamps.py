@@ -24,6 +24,11 @@ def stamps(root: Path, paths: Iterable[bytes]) -> list[Stamp]:
     return found
 
 
+def is_current(root: Path, paths: bytes, fingerprint: int) -> bool:
+    """`paths` are joined with NUL, and `fingerprint` is the hash of the tuple of their stamps."""
+    return hash(tuple(stamps(root, paths.split(b"\0")))) == fingerprint
+
+
 def settled_stamps(root: Path, paths: list[str], reading_began_ns: int) -> dict[str, Stamp]:
     """Stamps that are fit to be stored."""
     found = zip(paths, stamps(root, map(os.fsencode, paths)), strict=True)
