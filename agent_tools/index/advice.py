@@ -57,7 +57,7 @@ def read_scenario(question: str, dtype: str | None, arch: str | None) -> Scenari
 
 
 def advise(index: Index, scenario: Scenario, language: str) -> Advice:
-    libraries = {symbol.library for symbol in index.symbols()}
+    libraries = set(index.libraries())
     if not libraries & {"CATLASS", "Blaze"}:
         raise UserError(
             "advice needs CATLASS or Blaze, and neither is here; name a copy under `libraries` in the settings"
@@ -127,8 +127,9 @@ def proven(index: Index, example: Example, stack: Stack, scenario: Scenario, lan
     symbols = [
         symbol
         for part in stack.parts
-        for symbol in index.table.named(part.name)
-        if (symbol.path, symbol.line) == (part.path, part.line)
+        if part.path
+        for symbol in index.find(part.name, part.path)
+        if symbol.line == part.line
     ]
     pages = in_language([*example.pages, *(page for symbol in symbols for page in symbol.docs)], language)
     found = Recommendation(
@@ -164,15 +165,15 @@ def _from_recipes(index: Index, scenario: Scenario) -> list[Recommendation]:
 
 
 def _from_recipe(index: Index, recipe: Recipe, scenario: Scenario) -> Recommendation:
-    policy = recipe.parts.get("policy", ("",))[0]
-    wanted = index.table.policy_names(policy)
+    policy, table = recipe.parts.get("policy", ("",))[0], index.table_on_demand
+    wanted = table.policy_names(policy)
     names, symbols, absent, notes = {}, [], [], [f"the parts come from {recipe.source}"]
     for role, spellings in recipe.parts.items():
-        present = [symbol for name in spellings if (symbol := _serving(index.table.named(name), wanted, policy))]
+        present = [symbol for name in spellings if (symbol := _serving(table.named(name), wanted, policy))]
         names[role] = present[0].name if present else spellings[0]
         symbols += present[:1]
         if not present:
-            served = f" for {policy}" if index.table.named(spellings[0]) else ""
+            served = f" for {policy}" if table.named(spellings[0]) else ""
             absent.append(f"{role} {spellings[0]}{served} is not in this checkout's include/")
         elif names[role] != spellings[0]:
             notes.append(f"{names[role]} stands where other versions of Blaze have {spellings[0]}")

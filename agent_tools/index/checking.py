@@ -39,18 +39,13 @@ _HISTORY = re.compile(r"CHANGELOG|new_versions|release", re.I)
 _WARNINGS = ("renamed-parameter",)
 
 
-def check(index: Index, typed: list[str]) -> list[Finding]:
+def check(index: Index, typed: list[str], outside: list[str]) -> list[Finding]:
+    """`outside` are those of the typed pages that lie outside the checkout."""
     repo = index.repo
-    if not index.symbols():
+    if not index.libraries():
         raise UserError("this repository has no C++ headers under include/ to check pages against")
     known = Known(index)
     pages = [path for path in known.own_files if path.endswith(".md")]
-    # A module index that is kept elsewhere, such as in a skill, is checked against this checkout.
-    outside = [
-        name
-        for name in typed
-        if name.endswith(".md") and Path(name).is_file() and not Path(name).resolve().is_relative_to(repo.root)
-    ]
     if typed:
         chosen = repo.select([name for name in typed if name not in outside], pages, "Markdown")
     else:

@@ -113,9 +113,9 @@ def check(repo: Repo, files: list[str] | None = None) -> FindingsReport:
     Example:
         cann-skills index check docs/zh/3_API
     """
-    from agent_tools.index import checking
+    from agent_tools.index.last_check import findings_on
 
-    return FindingsReport(checking.check(open_index(repo), files or []))
+    return FindingsReport(findings_on(open_index(repo), files or []))
 
 
 def page(

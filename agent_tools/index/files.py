@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_tools.workspace.listing import folders_of
+from agent_tools.workspace.listing import folders_of, listing_of
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import SETTINGS_FILE
 from agent_tools.workspace.stamps import Stamp, settled_stamps
@@ -18,11 +18,10 @@ if TYPE_CHECKING:
     from agent_tools.project.checkout import Checkout
 
 LARGEST_FILE = 8 * 2**20
-_UNDECODED = frozenset(map(chr, range(0xDC80, 0xDD00)))  # a name that is not UTF-8 cannot be stored
 
 
 class Snapshot(NamedTuple):
-    """Stamps of files, and of the folders and ignore lists that decide which files there are."""
+    """Stamps of files, and of the folders, ignore lists and settings that decide which files there are."""
 
     files: dict[str, Stamp]
     folders: dict[str, Stamp]
@@ -36,27 +35,17 @@ class Snapshot(NamedTuple):
 
 def take_snapshot(repo: Repo, checkout: Checkout, is_wanted: Callable[[str], bool], private_too: bool) -> Snapshot:
     """Tracked and untracked files, and those of the libraries, but no ignored ones."""
-    root, started = repo.root, time.time_ns()
+    root, started, listing = repo.root, time.time_ns(), listing_of(repo)
     private = (folder for library in checkout.libraries for folder in library.paths(*library.layout.private))
     left_out = () if private_too else tuple(f"{folder}/" for folder in private)
-    everything = checkout.with_libraries(_list_files(repo, "--cached", "--others"))
-    listed = [path for path in everything if not path.startswith(left_out) and not _UNDECODED.intersection(path)]
-    folders = folders_of(listed)
-    for untracked in _list_files(repo, "--others", "--directory"):  # empty folders show only here
-        if untracked.endswith("/"):
-            folders.update(os.path.relpath(folder, root) for folder, _, _ in os.walk(root / untracked))
-    files = sorted({path for path in listed if is_wanted(path)})
+    listed = [path for path in checkout.with_libraries(listing.files) if not path.startswith(left_out)]
     # git lists a submodule as a file, even while it is empty.
     submodules = [path for path in listed if "." not in path.rpartition("/")[2] and (root / path).is_dir()]
-    watched = sorted({*folders, *submodules}) + [
-        path for path in listed if path.endswith((".gitignore", SETTINGS_FILE))
-    ]
+    deciding = [path for path in listing.deciding_places if not f"{path}/".startswith(left_out)]
+    watched = sorted({*deciding, *folders_of(listed), *submodules, SETTINGS_FILE})
     roots = [f"{library.layout.name} {library.root}" for library in checkout.libraries]
+    files = list(filter(is_wanted, listed))
     return Snapshot(settled_stamps(root, files, started), settled_stamps(root, watched, started), roots)
-
-
-def _list_files(repo: Repo, *options: str) -> list[str]:
-    return repo.git("ls-files", "-z", "--exclude-standard", *options).split("\0")[:-1]
 
 
 def read_file(root: Path, path: str) -> bytes | None:

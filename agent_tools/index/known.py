@@ -7,6 +7,7 @@ from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.reader import read_source
 from agent_tools.index.library import Index
 from agent_tools.project.layouts import ASC_DEVKIT, CPP_SUFFIXES
+from agent_tools.workspace.listing import listing_of
 
 # Ascend C's own namespace is left out: the toolkit defines much of it.
 _OWN_NAMESPACES = ("Catlass", "tla", "Blaze")
@@ -17,7 +18,7 @@ class Known:
         self.repo = index.repo
         self.table = index.table
         self.checkout = index.checkout
-        self.own_files = index.repo.files()
+        self.own_files = listing_of(index.repo).files
         self.files = set(self.checkout.with_libraries(self.own_files))
         self.words = index.library_words()
         by_place = {(symbol.path, symbol.line): symbol for symbol in index.symbols()}

@@ -5,10 +5,13 @@ from __future__ import annotations
 import posixpath
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any
 
-from agent_tools.index.model import Stack, Symbol, is_named, label_key
+from agent_tools.index.model import Stack, Symbol, in_layer_order, label_key
+from agent_tools.index.reports import Listed
 from agent_tools.index.store import Changed, Contents, Store
 from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.workspace.cache import pack, unpack
@@ -33,28 +36,48 @@ class Index:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._store = Store(repo, _CONTENTS)
+        self._parts: dict[str, Any] = {}
 
-    def find(self, name: str) -> list[Symbol]:
+    def find(self, name: str, header: str = "") -> list[Symbol]:
         """All that bears a name, which may be qualified: primary templates, specializations and overloads."""
-        groups = self._store.values("SELECT symbols FROM symbols WHERE name = ?", name.rpartition("::")[2])
-        return [symbol for group in groups for symbol in group if is_named(symbol.qualified_name, name)]
+        ending = f"::{name.removeprefix('::')}"
+        sql = "SELECT symbols FROM symbols WHERE name = ? AND substr(full_name, ?) = ? AND instr(paths, ?)"
+        groups = self._store.values(sql, name.rpartition("::")[2], -len(ending), ending, header)
+        return _in_order(symbol for group in groups for symbol in group if header in ("", symbol.path))
 
     def find_by_label(self, label: str) -> list[Symbol]:
         """By a name in any letter case, a page's title or a header's name. `.name` gives the owners of a member."""
-        rows = self._store.rows("SELECT name, path, line FROM labels WHERE key = ?", label_key(label))
-        names = dict.fromkeys(name for name, _, _ in rows)
+        rows = set(self._store.rows("SELECT name, path, line FROM labels WHERE key = ?", label_key(label)))
+        names = sorted({name for name, _, _ in rows})
         return [symbol for name in names for symbol in self.find(name) if (name, symbol.path, symbol.line) in rows]
 
     def names(self) -> list[str]:
-        return [name for (name,) in self._store.rows("SELECT name FROM symbols")]
+        return [name for (name,) in self._store.rows("SELECT DISTINCT name FROM symbols ORDER BY name")]
+
+    def libraries(self) -> list[str]:
+        """Those that have a symbol."""
+        return sorted({library for (library,) in self._store.rows("SELECT library FROM layers")})
+
+    def listed(self, libraries: list[str], layers: Sequence[str]) -> list[Listed]:
+        """In layer order."""
+        rows = self._store.rows("SELECT rowid, library, layer FROM layers ORDER BY rowid")
+        chosen = ", ".join(str(row) for row, library, layer in rows if library in libraries and layer in layers)
+        groups = self._store.values(f"SELECT listed FROM layers WHERE rowid IN ({chosen}) ORDER BY rowid")
+        return [symbol for group in groups for symbol in group]
 
     @cached_property
     def table(self) -> SymbolTable:
         """Every symbol, loaded at once. `find` is much quicker for a few names."""
         from agent_tools.index.symbols import SymbolTable
 
-        symbols = [symbol for group in self._store.values("SELECT symbols FROM symbols") for symbol in group]
-        return SymbolTable(sorted(symbols, key=lambda symbol: (symbol.path, symbol.line)))
+        return SymbolTable(_in_order(chain.from_iterable(self._store.values("SELECT symbols FROM symbols"))))
+
+    @cached_property
+    def table_on_demand(self) -> SymbolTable:
+        """Answers as `table` does of a name or a type, and loads only the names that it is asked for."""
+        from agent_tools.index.symbols import TableOnDemand
+
+        return TableOnDemand(self.find)
 
     def symbols(self) -> list[Symbol]:
         return self.table.symbols
@@ -111,7 +134,13 @@ class Index:
         return set(self._part("words").split())
 
     def _part(self, name: str) -> Any:
-        return self._store.values("SELECT value FROM parts WHERE name = ?", name)[0]
+        if name not in self._parts:
+            (self._parts[name],) = self._store.values("SELECT value FROM parts WHERE name = ?", name)
+        return self._parts[name]
+
+
+def _in_order(symbols: Iterable[Symbol]) -> list[Symbol]:
+    return sorted(symbols, key=lambda symbol: (symbol.path, symbol.line))
 
 
 def near_names(typed: str, names: list[str], limit: int = 5) -> list[str]:
@@ -123,6 +152,10 @@ def near_names(typed: str, names: list[str], limit: int = 5) -> list[str]:
     plain = {name: label_key(name) for name in names if name.strip("_")}
     found = process.extract(label_key(typed), plain, scorer=closeness, limit=limit, score_cutoff=65)
     return [str(name) for _, _, name in found]
+
+
+def is_read(path: str) -> bool:
+    return path.endswith((*_READ, "CMakeLists.txt", ".cmake"))
 
 
 def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) -> None:
@@ -140,9 +173,7 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
     database.executemany("INSERT INTO facts VALUES (?, ?)", [(path, pack(found)) for path, found in fresh.items()])
     facts = dict(sorted((facts | fresh).items()))
     linked = link(checkout, listed, facts)
-    groups = defaultdict(list)
-    for symbol in linked.table.symbols:
-        groups[symbol.name].append(symbol)
+    _store_symbols(database, _in_order(linked.table.symbols))
     headers = {
         path: found for path, found in facts.items() if isinstance(found, CodeFacts) and checkout.header_name(path)
     }
@@ -157,9 +188,25 @@ def _update(database: sqlite3.Connection, checkout: Checkout, changed: Changed) 
     }
     database.execute("DELETE FROM labels")
     database.executemany("INSERT INTO labels VALUES (?, ?, ?, ?)", sorted(linked.labels))
-    for table, values in (("symbols", groups), ("parts", parts)):
-        database.execute(f"DELETE FROM {table}")
-        database.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(key, pack(values[key])) for key in values])
+    database.execute("DELETE FROM parts")
+    database.executemany("INSERT INTO parts VALUES (?, ?)", [(name, pack(part)) for name, part in parts.items()])
+
+
+def _store_symbols(database: sqlite3.Connection, symbols: list[Symbol]) -> None:
+    """In small groups, so that a question loads little more than its answer."""
+    groups = defaultdict(list)
+    for symbol in symbols:
+        groups[symbol.name, f"::{symbol.qualified_name}"].append(symbol)
+    database.execute("DELETE FROM symbols")
+    database.executemany(
+        "INSERT INTO symbols VALUES (?, ?, ?, ?)",
+        ((*names, "\n".join({symbol.path for symbol in group}), pack(group)) for names, group in groups.items()),
+    )
+    layers = groupby(in_layer_order(symbols), lambda symbol: (symbol.library, symbol.layer))
+    database.execute("DELETE FROM layers")
+    database.executemany(
+        "INSERT INTO layers VALUES (?, ?, ?)", ((*place, pack(list(map(Listed.of, group)))) for place, group in layers)
+    )
 
 
 def _listed_examples(database: sqlite3.Connection, checkout: Checkout, changed: Changed) -> list[Example]:
@@ -180,10 +227,11 @@ def _listed_examples(database: sqlite3.Connection, checkout: Checkout, changed: 
 
 _CONTENTS = Contents(
     name="code",
-    is_wanted=lambda path: path.endswith((*_READ, "CMakeLists.txt", ".cmake")),
+    is_wanted=is_read,
     tables=(
         "TABLE facts (path PRIMARY KEY, facts)",
-        "TABLE symbols (name PRIMARY KEY, symbols)",
+        "TABLE symbols (name, full_name, paths, symbols, PRIMARY KEY (name, full_name))",
+        "TABLE layers (library, layer, listed)",
         "TABLE labels (key, name, path, line, PRIMARY KEY (key, name, path, line)) WITHOUT ROWID",
         "TABLE parts (name PRIMARY KEY, value)",
     ),

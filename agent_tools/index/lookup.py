@@ -17,7 +17,6 @@ from agent_tools.index.reports import (
     SymbolList,
     TemplateParameter,
 )
-from agent_tools.project.layouts import HEADERS
 from agent_tools.workspace.errors import UserError
 
 if TYPE_CHECKING:
@@ -74,14 +73,6 @@ def _members(index: Index, typed: str, arch: str | None) -> list[Symbol]:
     ]
 
 
-def _listed(symbol: Symbol) -> Listed:
-    found = symbol.declaration
-    label = found.label if found.is_specialization else None
-    where = symbol.name, symbol.path, symbol.line
-    what = found.kind, found.scope, symbol.library, symbol.layer
-    return Listed(*where, *what, list(symbol.archs), label, list(symbol.policies))
-
-
 def _described(symbol: Symbol, said: set[str], brief: bool, full: bool) -> Described:
     def unsaid(paths: Sequence[str]) -> list[str]:
         fresh = [path for path in paths if full or f"{symbol.qualified_name} {path}" not in said]
@@ -89,7 +80,7 @@ def _described(symbol: Symbol, said: set[str], brief: bool, full: bool) -> Descr
         return fresh
 
     found = symbol.declaration
-    described = Described(**vars(_listed(symbol)), include=symbol.include, signature=_NOISE.sub("", found.signature))
+    described = Described(**vars(Listed.of(symbol)), include=symbol.include, signature=_NOISE.sub("", found.signature))
     described.docs = unsaid(symbol.docs)
     described.selects = symbol.selects
     described.examples = symbol.examples if found.is_specialization else unsaid(symbol.examples)
@@ -149,30 +140,23 @@ def _shown_example(index: Index, example: "Example") -> ShownExample:
     return ShownExample(example.name, example.folder, example.only_arch, list(example.pages), stacks)
 
 
-def in_layer_order(symbols: list[Symbol]) -> list[Symbol]:
-    def place(symbol: Symbol) -> tuple[bool, bool, str, int]:
-        is_own = symbol.path.startswith(f"{HEADERS}/")
-        return not is_own, symbol.library not in ("CATLASS", "Blaze"), symbol.library, LAYERS.index(symbol.layer)
-
-    return sorted(symbols, key=place)
-
-
 def list_symbols(
     index: Index, layer: str | None, arch: str | None, library: str | None, kind: str | None
 ) -> SymbolList:
-    symbols = index.symbols()
-    if not symbols:
+    if not (libraries := index.libraries()):
         raise UserError("this repository has no C++ headers under include/; `index search` works without them")
-    for title, typed, known in (("layer", layer, LAYERS), ("library", library, sorted({s.library for s in symbols}))):
-        if typed and typed.lower() not in map(str.lower, known):
-            raise UserError(f"'{typed}' is no {title} here; give one of {', '.join(known)}")
-        symbols = [symbol for symbol in symbols if not typed or getattr(symbol, title).lower() == typed.lower()]
+    layers = _chosen("layer", layer, LAYERS)
     kinds = (*CLASS_KINDS, "enum") if kind == "type" else (kind,)
     return SymbolList(
         [
-            _listed(symbol)
-            for symbol in in_layer_order(symbols)
-            if (not arch or arch in symbol.archs)
-            and (symbol.declaration.kind in kinds if kind else symbol.declaration.kind != "variable")
+            symbol
+            for symbol in index.listed(_chosen("library", library, libraries), layers)
+            if (not arch or arch in symbol.archs) and (symbol.kind in kinds if kind else symbol.kind != "variable")
         ]
     )
+
+
+def _chosen(title: str, typed: str | None, known: Sequence[str]) -> list[str]:
+    if chosen := [name for name in known if not typed or name.lower() == typed.lower()]:
+        return chosen
+    raise UserError(f"'{typed}' is no {title} here; give one of {', '.join(known)}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agent_tools.cpp.model import Declaration
+from agent_tools.project.layouts import HEADERS
 
 LAYERS = ("Device", "Kernel", "Block", "Scheduler", "Tile", "Epilogue", "Policy", "Layout", "Arch", "Utility")
 
@@ -53,6 +54,14 @@ class Symbol:
     @property
     def line(self) -> int:
         return self.declaration.line
+
+
+def in_layer_order(symbols: list[Symbol]) -> list[Symbol]:
+    def place(symbol: Symbol) -> tuple[bool, bool, str, int]:
+        is_own = symbol.path.startswith(f"{HEADERS}/")
+        return not is_own, symbol.library not in ("CATLASS", "Blaze"), symbol.library, LAYERS.index(symbol.layer)
+
+    return sorted(symbols, key=place)
 
 
 class Part(NamedTuple):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from agent_tools.index.drafting import api_page, is_english, module_index
 from agent_tools.index.library import Index
-from agent_tools.index.lookup import in_layer_order, resolve_name, show
-from agent_tools.index.model import Symbol, is_named
+from agent_tools.index.lookup import resolve_name, show
+from agent_tools.index.model import Symbol, in_layer_order, is_named
 from agent_tools.index.reports import Drafted
 from agent_tools.project.layouts import BLAZE, BLAZE_HEADERS, CATLASS, PLAIN
 from agent_tools.workspace.changes import Changes
@@ -27,7 +27,7 @@ class Convention:
 
 def draft(index: Index, name: str | None, language: str, out: str | None, force: bool, dry_run: bool) -> Drafted:
     repo = index.repo
-    if not index.symbols():
+    if not index.libraries():
         raise UserError("this repository has no C++ headers under include/ to draft pages from")
     if out and not out.endswith(".md"):
         raise UserError(f"--out takes a Markdown file, not {out}")

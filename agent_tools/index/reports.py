@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from agent_tools.index.model import Symbol
 from agent_tools.project.layouts import EXAMPLES
 from agent_tools.workspace.reports import Report
 from agent_tools.workspace.text import counted
@@ -20,6 +21,14 @@ class Listed:
     archs: list[str]
     specialization: str | None  # the name with its arguments
     policies: list[str]  # that select the specialization
+
+    @staticmethod
+    def of(symbol: Symbol) -> "Listed":
+        found = symbol.declaration
+        label = found.label if found.is_specialization else None
+        where = symbol.name, symbol.path, symbol.line
+        what = found.kind, found.scope, symbol.library, symbol.layer
+        return Listed(*where, *what, list(symbol.archs), label, list(symbol.policies))
 
     @property
     def title(self) -> str:

@@ -27,6 +27,7 @@ Changed = dict[str, bytes | None]  # None for a file that is gone
 _WAIT_FOR_WRITER_S = 600
 _DAMAGE = (sqlite3.DatabaseError, pickle.UnpicklingError, UnicodeDecodeError, TypeError)
 _NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_WRITE")
+_UNDECODED = frozenset(map(chr, range(0xDC80, 0xDD00)))  # a name that is not UTF-8 cannot be stored
 _MOST_WATCHES = 8
 _watches: dict[Path, tuple[int | None, Watch | None]] = {}  # with the fingerprint that held when it began
 
@@ -101,6 +102,9 @@ class Store:
         _watches[self.path] = (fingerprint if current else None), watch
         return current
 
+    def _is_wanted(self, path: str) -> bool:
+        return self.contents.is_wanted(path) and _UNDECODED.isdisjoint(path)
+
     def _refresh(self, database: sqlite3.Connection) -> None:
         from agent_tools.project.checkout import Checkout
 
@@ -116,7 +120,7 @@ class Store:
             for table in (*own, *self.contents.tables):
                 database.execute(f"CREATE {table}")
         checkout = Checkout(Tree(self.repo.root))
-        new = take_snapshot(self.repo, checkout, self.contents.is_wanted, self.contents.private_too)
+        new = take_snapshot(self.repo, checkout, self._is_wanted, self.contents.private_too)
         # What a file is to the index depends on where the libraries lie.
         is_same = old is not None and old.libraries == new.libraries
         before = old.files if old and is_same else {}

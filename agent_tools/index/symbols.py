@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from agent_tools.cpp.architectures import ARCH_OF_TAG, ARCHS, common_archs
@@ -53,13 +54,16 @@ class SymbolTable:
 
     def named(self, written: str, namespaces: Iterable[str] = ()) -> list[Symbol]:
         """The symbols that a name can mean. Where namespaces differ, those in `namespaces` win."""
-        candidates = self.by_name.get(written.rpartition("::")[2], [])
+        candidates = self._bearing(written.rpartition("::")[2])
         if "::" in written:
             candidates = [symbol for symbol in candidates if is_named(symbol.qualified_name, written)]
         if len(candidates) > 1 and namespaces:
             spellings = tuple(f"::{written}" if not space else f"::{space}::{written}" for space in namespaces)
             return [symbol for symbol in candidates if f"::{symbol.qualified_name}".endswith(spellings)] or candidates
         return candidates
+
+    def _bearing(self, name: str) -> list[Symbol]:
+        return self.by_name.get(name, [])
 
     def primary(self, written: str, namespaces: Iterable[str] = ()) -> Symbol | None:
         types = [
@@ -113,6 +117,17 @@ class SymbolTable:
                 pinned = self.pinned_archs(other, depth + 1)
                 archs.update(pinned if pinned != ARCHS else ())
         return tuple(sorted(archs)) or ARCHS
+
+
+class TableOnDemand(SymbolTable):
+    """Its `symbols` stay empty."""
+
+    def __init__(self, find: Callable[[str], list[Symbol]]) -> None:
+        super().__init__(())
+        self._find = cache(find)
+
+    def _bearing(self, name: str) -> list[Symbol]:
+        return self._find(name)
 
 
 class Types(Evaluator[Symbol]):

@@ -1,5 +1,6 @@
 """Lets a long-lived process, such as the MCP server, skip looking at every file when Linux saw no change."""
 
+import os
 import select
 import sys
 import weakref
@@ -18,6 +19,8 @@ class Watch:
         self._root = root
         self._inode = root.stat().st_ino
         self._events = None
+        # Such as git's settings for the user, whose folder is not watched.
+        self._absent: list[str] = []
         if sys.platform != "linux" or _file_system(root) not in _LOCAL_FILE_SYSTEMS:
             return
         from inotify_simple import INotify, flags
@@ -28,8 +31,10 @@ class Watch:
             events = INotify()
             weakref.finalize(self, events.close)
             for folder in folders:
-                with suppress(FileNotFoundError):
+                try:
                     events.add_watch(f"{root}/{folder}", changes)
+                except (FileNotFoundError, NotADirectoryError):
+                    self._absent.append(f"{root}/{folder}")
             self._events = events
 
     @property
@@ -41,7 +46,8 @@ class Watch:
             return False
         events = select.poll()
         events.register(self._events, select.POLLIN)
-        return not events.poll(0) and self._root.stat().st_ino == self._inode
+        is_same_tree = self._root.stat().st_ino == self._inode and not any(map(os.path.exists, self._absent))
+        return is_same_tree and not events.poll(0)
 
 
 def _file_system(root: Path) -> str:

@@ -26,6 +26,11 @@ class Listing(NamedTuple):
     def files(self) -> list[str]:
         return self.joined.split("\0") if self.joined else []
 
+    @property
+    def deciding_places(self) -> list[str]:
+        """The folders, ignore lists and files of git's own whose change may change the list."""
+        return os.fsdecode(self.watched).split("\0")
+
 
 def listing_of(repo: Repo) -> Listing:
     """The same files as `Repo.files`."""

@@ -92,3 +92,45 @@ def test_a_git_worktree_has_its_own_index(library, tmp_path):
     (tmp_path / "other" / TRAITS).write_text("struct OnlyThere {};\n")
     assert paths(library, "OnlyThere") == []
     assert library.json("index", "show", "OnlyThere", "--repo", tmp_path / "other")["symbols"][0]["path"] == TRAITS
+
+
+@pytest.mark.parametrize("place", ["exclude", "user", "index"])
+def test_what_git_ignores_or_tracks_shows_at_once(library, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    library.write({"include/made.hpp": "struct Made {};\n", ".gitignore": "made.hpp\n" * (place == "index")})
+    settle(library)
+    before = paths(library, "Made")
+    if place == "index":
+        library.git("add", "-f", "include/made.hpp")
+    else:
+        library.write({".git/info/exclude" if place == "exclude" else tmp_path / "config/git/ignore": "made.hpp\n"})
+    assert sorted([before, paths(library, "Made")]) == [[], ["include/made.hpp"]]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"docs/a.md": "Nothing.\n"},
+        {"docs/a.md": None},
+        {"docs/b.md": "`basic_api/gone.h`\n"},
+        {"include/basic_api/a.h": "struct GoneKernel {};\n"},
+        {"impl/a.h": "struct GoneKernel {};\n"},
+        {"impl/new/b.h": "struct GoneKernel {};\n"},
+        {"docs/gone.md": ""},
+        {".gitignore": "a.md\n"},
+        {".git/info/exclude": "a.md\n"},
+    ],
+    ids=str,
+)
+def test_a_second_check_sees_each_edit_since_the_first(checkout, cache, monkeypatch, edit):
+    checkout.commit({"include/basic_api/a.h": "struct A {};\n", "impl/a.h": "\n", ".gitignore": "\n"})
+    checkout.write({"docs/a.md": "| Kernel | Page |\n|---|---|\n| `GoneKernel` | `docs/gone.md` |\n"})
+    time.sleep(0.06)
+    first = checkout.json("index", "check")
+    assert len(first["findings"]) == 2
+    assert checkout.json("index", "check") == first
+    assert checkout.run("index", "check", "include").status == 2
+    checkout.write(edit)
+    second = checkout.json("index", "check")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache / "empty"))
+    assert first != second == checkout.json("index", "check")
