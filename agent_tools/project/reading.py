@@ -20,6 +20,11 @@ _OLDER_NAMES = {"c220": "2201", "c310": "3510"}
 _ARCH_CHOICE = "CMAKE_ASC_ARCHITECTURES"
 # The CPU model defines the first two itself, and uses the machine's C++ library as it is.
 _NOT_PASSED_ON = ("CATLASS_ARCH", "__NPU_ARCH__", "_GLIBCXX_USE_CXX11_ABI")
+_MACROS_OF_OPTIONS = {
+    "--cce-auto-sync=off": "CPU_MODEL_AUTO_SYNC=false",
+    "--cce-disable-asc-reserved-ubuf": "__ASC_DISABLE_RESERVED_UBUF__",
+    "--cce-disable-vf-stack-reserved-ubuf": "__ASC_DISABLE_VF_STACK_RESERVED__",
+}
 _TOOLKIT_HEADERS = ("kernel_operator.h", "acl/acl.h")
 
 
@@ -114,7 +119,7 @@ def _executable(checkout: Checkout, target: Target, usage: Usage, arch: Arch) ->
         include_dirs=tuple(dict.fromkeys([*folders, *checkout.include_dirs])),
         defines=(
             *(define for define in usage.defines if define.partition("=")[0] not in _NOT_PASSED_ON),
-            *(["CPU_MODEL_AUTO_SYNC=false"] if "--cce-auto-sync=off" in usage.options else []),
+            *(macro for option, macro in _MACROS_OF_OPTIONS.items() if option in usage.options),
         ),
         optimize=True,
     )

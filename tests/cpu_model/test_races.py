@@ -205,10 +205,11 @@ def test_a_core_that_polls_gm_sees_what_came_before_the_signal(writer, reader):
 
 def test_inside_a_reg_function_a_load_from_another_register_needs_a_barrier():
     begin, store, end = ("v0", "function", 1), ("v0", "store_reg", 0, 0), ("v0", "function", 0)
-    assert run([begin, store, ("v0", "load_reg", 1, 0), end], "3510").rules() == ["reg-barrier"]
+    other, same = ([("v0", "load_reg", register, 0), ("v0", "store_reg", 512, register)] for register in (1, 0))
+    assert run([begin, store, *other, end], "3510").rules() == ["reg-barrier"]
     for between in [("v0", "memory_barrier")], [end, begin]:
-        assert not run([begin, store, *between, ("v0", "load_reg", 1, 0), end], "3510").findings
-    assert not run([begin, store, ("v0", "load_reg", 0, 0), end], "3510").findings
+        assert not run([begin, store, *between, *other, end], "3510").findings
+    assert not run([begin, store, *same, end], "3510").findings
 
 
 def test_the_compiler_does_not_order_reg_code_and_the_scalar_unit():

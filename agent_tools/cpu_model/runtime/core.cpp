@@ -22,6 +22,7 @@
 #include "core/reach.cpp"
 #include "core/shadow.cpp"
 #include "core/races.cpp"
+#include "core/flow.cpp"
 #include "core/scalar_cache.cpp"
 #include "core/numbers.cpp"
 #include "core/global_memory.cpp"

@@ -17,6 +17,8 @@ Register widen(DType narrow, const Register& src, bool high_half);
 Register add_pairs(DType type, const Register& src, const Predicate& mask);
 Register squeeze(int size, const Register& src, const Predicate& mask, int64_t* kept);
 Register count_earlier(int size, const Predicate& mask);
+// The register is cut in parts that have a bit for each lane. One of them becomes a mask.
+Predicate spread_bits(int size, const Register& src, int part);
 // Adds to 128 counts of 16 bits, which are for the low or the high half of the values of a byte.
 Register histogram(const Register& counts, const Register& bytes, const Predicate& mask, bool high, bool cumulative);
 

@@ -71,6 +71,20 @@ int show(char* text)
     return free(text), length;
 }
 
+void show_values(const uint8_t* memory, DType type, uint32_t label, int64_t count, int64_t columns, const char* where)
+{
+    char* text;
+    size_t length;
+    FILE* out = open_memstream(&text, &length);
+    fprintf(out, "DumpTensor %u: %ld %s elements in %s", label, count, name_of(type), where);
+    for (int64_t i = 0; i < count; ++i) {
+        if (i % (columns ? columns : VALUES_IN_LINE) == 0) fprintf(out, "\n%6ld:", i);
+        fprintf(out, is_float(type) ? " %g" : " %.0f", decode(type, memory, i));
+    }
+    fputc('\n', out), fclose(out);
+    show(text);
+}
+
 void dump(const Call& call, Ref tensor, uint32_t label, int64_t count, int64_t columns)
 {
     // Both kinds of core run the same source, and each has only its own memory.
@@ -82,17 +96,10 @@ void dump(const Call& call, Ref tensor, uint32_t label, int64_t count, int64_t c
     if (tensor.space != Space::GM)
         require_range("the end of the dump", tensor.address + bytes, 0, capacity(tensor.space));
     const uint8_t* memory = tensor.space == Space::GM ? access_global(tensor, 0, bytes, false) : host_address(tensor);
-    char* text;
-    size_t length;
-    FILE* out = open_memstream(&text, &length);
-    fprintf(out, "DumpTensor %u: %ld %s elements in %s", label, count, name_of(tensor.type), name_of(tensor.space));
-    if (tensor.space != Space::GM) fprintf(out, " at byte %ld", tensor.address);
-    for (int64_t i = 0; i < count; ++i) {
-        if (i % (columns ? columns : VALUES_IN_LINE) == 0) fprintf(out, "\n%6ld:", i);
-        fprintf(out, is_float(tensor.type) ? " %g" : " %.0f", decode(tensor.type, memory, i));
-    }
-    fputc('\n', out), fclose(out);
-    show(text);
+    char where[48];
+    snprintf(where, sizeof where, tensor.space == Space::GM ? "%s" : "%s at byte %ld", name_of(tensor.space),
+             tensor.address);
+    show_values(memory, tensor.type, label, count, columns, where);
 }
 
 } // namespace cpu_model::printing

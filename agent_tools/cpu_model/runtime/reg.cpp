@@ -1,6 +1,7 @@
 // Instructions on vector registers.
 #include "arithmetic.h"
 #include "chips.h"
+#include "core/flow.h"
 #include "cpu_model/reg_arithmetic.h"
 #include "cpu_model/reg_move.h"
 
@@ -32,6 +33,30 @@ Register filled(uint64_t bits, int element_bytes)
     return result;
 }
 
+Register filled_from(const Register& src, int element_bytes, int lane)
+{
+    Register result = filled(get_bits(src.bytes, lane, 8 * element_bytes), element_bytes);
+    result.step = flow::computed({{src.step, {BYTES, element_bytes, lane * element_bytes}}});
+    return result;
+}
+
+void combine_masks(int table, Predicate& dst, Predicate a, Predicate b, Predicate mask)
+{
+    auto result = [&](bool x, bool y) { return table >> (2 * x + y) & 1; };
+    Predicate a_counts, b_counts;
+    for (int i = 0; i < BYTES; ++i) {
+        dst.on[i] = mask.on[i] && result(a.on[i], b.on[i]);
+        // A mask that was not made from data decides alone where it can.
+        a_counts.on[i] = mask.on[i] && (b.step || result(false, b.on[i]) != result(true, b.on[i]));
+        b_counts.on[i] = mask.on[i] && (a.step || result(a.on[i], false) != result(a.on[i], true));
+    }
+    dst.step =
+        !a.step && !b.step && !mask.step
+            ? 0
+            : flow::computed(
+                  {{a.step, {}, flow::lanes_on(a_counts, 1)}, {b.step, {}, flow::lanes_on(b_counts, 1)}, {mask.step}});
+}
+
 void load(const Call& call, int distribution, Register& dst, Register* odd, const void* src)
 {
     if (!issue_in_place(call, PIPE_V, {.vector_register = &dst})) return;
@@ -44,9 +69,11 @@ void load(const Call& call, int distribution, Register& dst, Register* odd, cons
                                                                        : BYTES / widening;
     if ((spread == TWO_REGISTERS) != (odd != nullptr)) fault("this distribution fills another number of registers");
     Ref place = in_ub(src, lesser(bytes, BLOCK));
-    // The vendor's code loads a whole register from a shorter buffer, and masks what it got from the next one.
-    bool spills = chip.reserved_ub && place.address + bytes <= capacity(Space::UB);
-    const uint8_t* data = read(place, 0, spills ? lesser(bytes, BLOCK) : bytes);
+    const uint8_t* data = flow::read_ahead(place, 0, bytes);
+    int unit = spread == ONE_BLOCK ? BLOCK : bytes > BYTES ? 2 * size : size;
+    flow::Shape shape(BYTES * unit / bytes, unit);
+    dst.step = flow::loaded(&dst, dst.step, place, shape);
+    if (odd) odd->step = flow::loaded(&dst, odd->step, place, shape);
     if (spread == WHOLE) return void(memcpy(dst.bytes, data, BYTES));
     for (int lane = 0; lane < lanes; ++lane) {
         int from = spread == FIRST       ? 0
@@ -62,16 +89,19 @@ void load(const Call& call, int distribution, Register& dst, Register* odd, cons
 
 void load_mask(const Call& call, int distribution, Predicate& dst, const void* src)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &dst})) return;
     int64_t bits = distribution == TWICE ? BYTES / 2 : distribution == EVERY_OTHER ? 2 * BYTES : BYTES;
-    const uint8_t* data = read(in_ub(src, lesser(bits / 8, BLOCK)), 0, bits / 8);
+    Ref place = in_ub(src, lesser(bits / 8, BLOCK));
+    const uint8_t* data = flow::read_ahead(place, 0, bits / 8);
+    dst.step = flow::loaded(&dst, dst.step, place, {int(8 * BYTES / bits), 1});
     for (int i = 0; i < BYTES; ++i) dst.on[i] = data[i * bits / BYTES / 8] >> i * bits / BYTES % 8 & 1;
 }
 
 void load_unaligned(const Call& call, Register& dst, const void* src)
 {
-    if (issue_in_place(call, PIPE_V, {.vector_register = &dst}))
-        memcpy(dst.bytes, read(in_ub(src, 1), 0, BYTES), BYTES);
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &dst})) return;
+    memcpy(dst.bytes, flow::read_ahead(in_ub(src, 1), 0, BYTES), BYTES);
+    dst.step = flow::loaded(&dst, dst.step, in_ub(src, 1), {});
 }
 
 void store(const Call& call, int distribution, void* dst, const Register& src, const Register* odd,
@@ -81,14 +111,19 @@ void store(const Call& call, int distribution, void* dst, const Register& src, c
     int spread = distribution & ~0xf, size = distribution & 0xf;
     if ((spread == TWO_REGISTERS) != (odd != nullptr)) fault("this distribution takes another number of registers");
     Ref ub = in_ub(dst, spread == FIRST ? size : BLOCK);
-    if (spread == FIRST) return void(memcpy(write(ub, 0, size), src.bytes, size));
+    if (spread == FIRST) {
+        flow::stored(&src, {{src.step, {}, flow::first_bytes(size)}});
+        return cpu_model::store(ub, 0, src.bytes, size);
+    }
+    if (odd) flow::stored(&src, {{src.step}, {odd->step}});
+    else flow::stored(&src, {{src.step, {}, flow::lanes_on(mask, size)}, {mask.step}});
     int kept = spread == WIDENED ? size / 2 : spread == WIDENED_4 ? size / 4 : size;
     for (int lane = 0; lane < BYTES / size; ++lane) {
         if (odd) {
-            memcpy(write(ub, 2 * lane * size, size), src.bytes + lane * size, size);
-            memcpy(write(ub, (2 * lane + 1) * size, size), odd->bytes + lane * size, size);
+            cpu_model::store(ub, 2 * lane * size, src.bytes + lane * size, size);
+            cpu_model::store(ub, (2 * lane + 1) * size, odd->bytes + lane * size, size);
         } else if (mask.on[lane * size]) {
-            memcpy(write(ub, lane * kept, kept), src.bytes + lane * size, kept);
+            cpu_model::store(ub, lane * kept, src.bytes + lane * size, kept);
         }
     }
 }
@@ -98,23 +133,25 @@ void store_blocks(const Call& call, int element_bytes, void* dst, const Register
 {
     if (!issue_in_place(call, PIPE_V, {.vector_register = &src})) return;
     Ref ub = in_ub(dst, BLOCK);
+    flow::stored(&src, {{src.step, {}, flow::lanes_on(mask, element_bytes)}, {mask.step}});
     for (int at = 0; at < BYTES; at += element_bytes)
-        if (mask.on[at])
-            memcpy(write(ub, at / BLOCK * stride * BLOCK + at % BLOCK, element_bytes), src.bytes + at, element_bytes);
+        if (mask.on[at]) cpu_model::store(ub, at / BLOCK * stride * BLOCK + at % BLOCK, src.bytes + at, element_bytes);
 }
 
 // With no source, this only writes what is held back.
 void store_unaligned(const Call& call, void* dst, const Register* src, int64_t bytes, Remainder& held)
 {
-    if (!issue_in_place(call, PIPE_V, {})) return;
+    if (!issue_in_place(call, PIPE_V, {.vector_register = &held})) return;
     require_range("the number of bytes", bytes, 0, BYTES);
-    if (held.count) memcpy(write(in_ub(held.address, 1), 0, held.count), held.bytes, held.count);
+    held.step = src ? flow::stored(src, {{src->step, {}, flow::first_bytes(bytes)}, {held.step}})
+                    : flow::stored(&held, {{held.step}});
+    if (held.count) cpu_model::store(in_ub(held.address, 1), 0, held.bytes, held.count);
     held.count = 0;
     if (!src) return;
     Ref ub = in_ub(dst, 1);
     held.count = lesser(bytes, (ub.address + bytes) % BLOCK);
     int64_t whole = bytes - held.count;
-    memcpy(write(ub, 0, whole), src->bytes, whole);
+    cpu_model::store(ub, 0, src->bytes, whole);
     held.address = static_cast<uint8_t*>(dst) + whole;
     memcpy(held.bytes, src->bytes + whole, held.count);
 }
@@ -125,6 +162,14 @@ void compute(const Call& call, Op op, DType type, Register& dst, const Register&
     if (!issue_in_place(call, PIPE_V, {{Space::Unset, type}, {Space::Unset, type}})) return;
     require_type(op, type, false, Operands::InRegisters);
     int size = bytes_of(type), bits = size * 8;
+    flow::ByteSet on = flow::lanes_on(mask, size);
+    bool adds = op == Op::MulAddDst || op == Op::MulDstAdd;
+    flow::Input old = {adds || merge ? dst.step : 0, size,
+                       !adds   ? flow::lanes_off(mask, size)
+                       : merge ? flow::EVERY_BYTE
+                               : on};
+    dst.step = flow::computed({{a.step, size, on}, {b.step, size, on}, {mask.step, size}, old});
+    flow::assign(dst, dst);
     for (int lane = 0; lane < BYTES / size; ++lane) {
         uint64_t old = get_bits(dst.bytes, lane, bits), result = merge ? old : 0;
         if (mask.on[lane * size])
@@ -139,6 +184,8 @@ void compare(const Call& call, AscendC::CMPMODE mode, DType type, Predicate& dst
     if (!issue_in_place(call, PIPE_V, {})) return;
     require_type(chips::COMPARE, type, Operands::InRegisters);
     int size = bytes_of(type), bits = size * 8;
+    flow::ByteSet on = flow::lanes_on(mask, size);
+    dst.step = flow::computed({{a.step, size, on}, {b.step, size, on}, {mask.step, size}});
     for (int at = 0; at < BYTES; ++at)
         dst.on[at] = at % size == 0 && mask.on[at] &&
                      holds(mode, type, get_bits(a.bytes, at / size, bits), get_bits(b.bytes, at / size, bits));
@@ -161,15 +208,21 @@ void cast(const Call& call, DType to, DType from, Register& dst, const Register&
     bool saturate = global_saturation ? saturates(to) : trait.satMode == SatMode::SAT;
     Round round = round_for(trait.roundMode);
     Register result = Merges(trait.mrgMode) ? dst : filled(0, 8);
+    Predicate taken, changed;
     for (int wide = 0; wide < BYTES * 8 / widest; ++wide) {
         int narrow = (wide / pair * ratio + part) * pair + wide % pair;
         int source = bits_of(from) == widest ? wide : narrow, target = bits_of(to) == widest ? wide : narrow;
         if (!mask.on[source / pair * pair * bits_of(from) / 8]) continue;
+        taken.on[source * bits_of(from) / 8] = changed.on[target * bits_of(to) / 8] = true;
         double value = decode(from, src.bytes, source);
         if (isnan(value) && saturate && bits_of(to) <= 8 && to != DType::E8M0) value = 0;
         encode(to, result.bytes, target, value, round, saturate);
     }
-    dst = result;
+    int lane = widest * pair / 8;
+    result.step = flow::computed({{src.step, lane, flow::lanes_on(taken, bytes_of(from))},
+                                  {mask.step, lane},
+                                  {result.step, {}, flow::lanes_off(changed, bytes_of(to))}});
+    flow::assign(dst, result);
 }
 
 void reduce(const Call& call, AscendC::Reg::ReduceType kind, DType type, Register& dst, const Register& src,
@@ -184,7 +237,10 @@ void reduce(const Call& call, AscendC::Reg::ReduceType kind, DType type, Registe
     bool on[BYTES], any;
     for (int lane = 0; lane < lanes; ++lane)
         values[lane] = get_bits(src.bytes, lane, bits), on[lane] = mask.on[lane * size];
-    dst = filled(0, 8);
+    Register zeros = filled(0, 8);
+    flow::Shape shape = each_block ? flow::Shape(size, BLOCK) : flow::Shape(2 * size, BYTES);
+    zeros.step = flow::computed({{src.step, shape, flow::lanes_on(mask, size)}, {mask.step, shape}});
+    flow::assign(dst, zeros);
     for (int first = 0; first < lanes; first += group) {
         uint64_t result = reduce_tree(op, type, values + first, on + first, group, &any);
         set_bits(dst.bytes, first / group, bits, any ? result : neutral(op, type));
@@ -204,12 +260,21 @@ void interleave(int element_bytes, Register& low, Register& high, Register a, Re
         else
             copy_element((mixed < lanes ? low : high).bytes, mixed % lanes, (mixed % 2 ? b : a).bytes, mixed / 2, bits);
     }
+    for (int half = 0; half < 2; ++half) {
+        Register& result = half ? high : low;
+        flow::Shape mixes(2 * element_bytes, element_bytes, half * BYTES / 2), picks(element_bytes, 2 * element_bytes);
+        flow::Shape picks_later(element_bytes, 2 * element_bytes, -BYTES);
+        result.step = flow::computed({{a.step, undo ? picks : mixes}, {b.step, undo ? picks_later : mixes}});
+        flow::assign(result, result);
+    }
 }
 
 void pack(int narrow_bytes, Register& dst, Register src, bool to_high_half)
 {
     int count = BYTES / 2 / narrow_bytes;
-    dst = filled(0, 8);
+    Register zeros = filled(0, 8);
+    zeros.step = flow::computed({{src.step, {narrow_bytes, 2 * narrow_bytes, -BYTES * to_high_half}}});
+    flow::assign(dst, zeros);
     for (int i = 0; i < count; ++i)
         copy_element(dst.bytes, to_high_half * count + i, src.bytes, 2 * i, narrow_bytes * 8);
 }

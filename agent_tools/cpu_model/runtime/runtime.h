@@ -43,6 +43,7 @@ struct Chip {
     bool checks_order;     // not for a piece of a kernel, whose caller would do the synchronization
     bool auto_sync;        // whether the device compiler would add the synchronization that it can
     bool has_server;       // the vendor's Matmul server, which signals both vector cores when it means one
+    int64_t more_ub;       // bytes of UB that the build's options free for the user
     int64_t reserved_ub;   // bytes above the user's UB, which the vendor's headers use
     bool has_flags = true; // between cores
     AccessHook hook;
@@ -116,6 +117,7 @@ void require_aligned(const Ref& tensor, int64_t alignment);
 // The race checker takes them at their word, so they name no byte that the instruction leaves alone.
 const uint8_t* read(const Ref& tensor, int64_t offset, int64_t bytes);
 uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner = nullptr);
+uint8_t* update(const Ref& tensor, int64_t bytes); // atomically
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner = nullptr);
 
 inline uint64_t get_bits(const void* elements, int64_t index, int bits)

@@ -42,11 +42,50 @@ CASES["a lock"] = Case(
     {"x": ROWS[0], "gz": ROWS[0]},
 )
 CASES["a sort"] = Case("vbs((__ubuf__ float*)z, x, at, 4ull << 56);", {"x": X, "at": ORDER}, {"z": RUNS})
-TOP = "AT(__ubuf__, int, 255 << 10)"
-CASES["the top of UB"] = Case(
+TOP = "AT(__ubuf__, int, 249 << 10)"
+CASES["the headers' part of UB"] = Case(
     f"copy_ubuf_to_ubuf({TOP}, x, 0, 1, 1, 0, 0);\n*z = *{TOP};", {"x": WORDS}, {"z": WORDS[:1]}
 )
 CASES["the size of UB"] = Case("*z = get_shmem_sz();", {}, {"z": np.array([256 << 10])})
+
+BLOCK = np.arange(2 * 2 * 2 * 3 * 5).reshape(2, 2, 2, 3, 5)
+PADS = ((0, 1), (0, 0), (0, 0), (2, 0), (1, 2))
+for bits, dtype, mode in ((8, np.int8, "constant"), (16, np.int16, "edge"), (32, np.int32, "constant")):
+    # The source is column-major.
+    padded = np.pad(BLOCK, PADS, mode, **({"constant_values": 9} if mode == "constant" else {})).astype(dtype)
+    source = np.ascontiguousarray(BLOCK.T, dtype)
+    strides = zip(source.strides, padded.strides[::-1], strict=True)
+    setting = "set_loop0_stride_nddma(%d); set_loop1_stride_nddma(%d); set_loop2_stride_nddma(%d);"
+    setting += "set_loop3_stride_nddma(%d); set_loop4_stride_nddma(%d);"
+    CASES[f"five dimensions of {bits} bits"] = Case(
+        setting
+        % tuple((one * 8 // bits) << 20 | other * 8 // bits for one, other in strides)
+        + "nd_dma_dci(); set_pcie_rd_ctrl(0); set_pad_val_nddma(9); set_pad_cnt_nddma(1ull << 56 | 2);"
+        f"nddma_out_to_ub_b{bits}(z, gx, 0, 5, 3, 2, 2, 2, 1, 2, {int(mode == 'constant')}, 0);",
+        {"gx": source},
+        {"z": padded},
+    )
+CASES["a value to pad with"] = Case(
+    "set_pad_val_outtoub(5); copy_gm_to_ubuf_align_v2(z, gx, 0, 1, 12, 0, 5, true, 0, 32, 32);",
+    {"gx": WORDS},
+    {"z": np.array([1, 2, 3, 5, 5, 5, 5, 5], np.int32)},
+)
+CASES["atomics on integers"] = Case(
+    "z[0] = atomicAdd(gx, -7); z[1] = atomicMax(gx, -9); z[2] = atomicMin(gx + 1, -1); z[3] = atomicExch(gx + 2, 8);"
+    "z[4] = atomicCAS(gx + 3, 4, 40); z[5] = atomicCAS(gx + 4, 4, 50); scalar_atomic('+', gx + 5, 1);",
+    {"gx": WORDS[:6]},
+    {"z": np.array([1, -6, 2, 3, 4, 5], np.int32), "gx": np.array([-6, -1, 8, 40, 5, 7], np.int32)},
+)
+CASES["an atomic on a float"] = Case("*z = atomicAdd(gx, 2);", {"gx": X[:1]}, {"z": X[:1], "gx": X[:1] + 2})
+SQUARE = np.arange(256, dtype=np.uint16).reshape(16, 16)
+CASES["addresses from UB"] = Case(
+    "for (int i = 0; i < 16; ++i) at[i] = uint64_t(z) / 32 + i, at[16 + i] = uint64_t(x) / 32 + 15 - i;\n"
+    "ldva(VA0, uint64_t(at), false); ldva(VA1, uint64_t(at), true); ldva(VA2, uint64_t(at + 16), false);"
+    "ldva(VA3, uint64_t(at + 16), true); scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);\n"
+    "for (int i = 0; i < 32; ++i) at[i] = 0;",
+    {"x": SQUARE, "at": np.zeros(32, np.uint16)},
+    {"z": SQUARE[::-1].T},
+)
 
 TO_L1 = "copy_gm_to_cbuf_align_v2(%s, %s, 0, 1, 512, 0, 0, false, 0, 0, 0);"
 STRAIGHT = TO_L1 % ("l1", "a") + TO_L1 % ("l1b", "b")
@@ -64,7 +103,7 @@ def case(name, code, given, result=PRODUCT, options=ROW_MAJOR):
 
 
 case("a product", STRAIGHT + MULTIPLY, {"a": A, "b": B})
-ARRAYS = "__cbuf__ T left[256];\n __cbuf__ T right[256]; l1 = left, l1b = right;"
+ARRAYS = "__cbuf__ T left[256];\n __cbuf__ T right[256]; l1 = left, l1b = right;\n __cbuf__ bfloat16_t more[8];"
 case("arrays in L1", f" {ARRAYS}{STRAIGHT}{MULTIPLY}", {"a": A, "b": B})
 case("column-major", f"{STRAIGHT}{MULTIPLY}set_channel_para(1ull << 48);", {"a": A, "b": B}, PRODUCT.T, COLUMN_MAJOR)
 case(
@@ -79,6 +118,34 @@ case(
     f"load_gm_to_cbuf_2dv2(l1b, a, 0, 1, 1, 1, 1, 0, 0, 0);{MULTIPLY}",
     {"a": fractals(np.hstack([A, B]), 16)},
 )
+case(
+    "four bits from GM",
+    "set_mte2_src_para(1); load_gm_to_cbuf_2dv2_s4(l1, a, 0, 0, 1, 1, 1, 0, 0, 0);" + TO_L1 % ("l1b", "b") + MULTIPLY,
+    {"a": A, "b": B},
+)
+case(
+    "loops into L1",
+    "set_loop_size_outtol1(2 << 21 | 8); set_loop1_stride_outtol1(64ull << 40 | 32); set_pad_val_outtol1(0);"
+    "set_loop2_stride_outtol1(32ull << 40 | 256); copy_gm_to_cbuf_align_v2(l1, a, 0, 1, 32, 0, 0, false, 0, 0, 0);"
+    f"set_loop_size_outtol1(1 << 21 | 1); {TO_L1 % ('l1b', 'b')}{MULTIPLY}",
+    {"a": np.vstack([A[::2], A[1::2]]), "b": B},
+)
+case(
+    "a small C0",
+    "set_mte2_nz_para(1); copy_gm_to_cbuf_multi_nd2nz(l1, a, 0, 6, 0, 64, 3, 0, true);"
+    f"copy_gm_to_cbuf_multi_dn2nz(l1b, b, 0, 128, 0, 64, 4, 0, true);{MULTIPLY}",
+    {"a": A.reshape(64, 4)[:, :3], "b": B.reshape(64, 4).T},
+    np.where(np.arange(16) % 4 < 3, A, 0).astype(np.float32) @ B,
+)
+case(
+    "a transpose into L0B",
+    f"{TO_L1 % ('l1', 'a')}{TO_L1 % ('l1b + 512', 'b')}\nload_cbuf_to_ca(ca, l1, {GRID}, false);"
+    f"load_cbuf_to_cb_transpose(cb, l1b, 2, 1, 1, 0, inc, 0, 0);\n{MAD}\n",
+    {"a": A, "b": B},
+)
+LEAKY = ROW_MAJOR.replace("NoQuant, 0", "NoQuant, 2")
+for setting in ("set_lrelu_alpha(half(0.25))", "set_relu_alpha(125 << 23)"):
+    case(setting, f"{STRAIGHT}{MULTIPLY}{setting};", {"a": A, "b": B}, np.maximum(PRODUCT, PRODUCT / 4), LEAKY)
 
 LEFT, RIGHT = (np.sign(small(16, 64)).astype(ml_dtypes.float4_e2m1fn) for _ in range(2))
 FOURS = "AT(__%s__, float4_e2m1x2_t, 0)"
@@ -90,6 +157,17 @@ case(
     f"mad_mx(cc, {FOURS % 'ca'}, {FOURS % 'cb'}, 16, 64, 16, 0, true, false, true);\n",
     {"a": nibbles(LEFT), "b": nibbles(RIGHT), "s": np.full(512, 128, np.uint8)},
     4 * LEFT.astype(np.float32) @ RIGHT.astype(np.float32).T,
+)
+TALL = np.sign(small(64, 64)).astype(ml_dtypes.float4_e2m1fn)
+PIECES = "".join(TO_L1 % (f"l1b + {512 * i}", f"b + {512 * i}") for i in range(4))
+case(
+    "four bits, transposed from fractals that lie apart",
+    f"{TO_L1 % ('l1', 'a')}{PIECES}{TO_L1 % ('l1 + 512', 's')}\n"
+    f"load_cbuf_to_ca_s4(ca, l1, {GRID}, false); load_cbuf_to_cb_transpose_s4(cb, l1b, 0, 1, 1, 0, inc, 0, 1);"
+    f"load_cbuf_to_ca_mx(0, l1 + 512, {GRID}); load_cbuf_to_cb_mx(0, l1 + 512, {GRID});\n"
+    f"mad_mx(cc, {FOURS % 'ca'}, {FOURS % 'cb'}, 16, 64, 16, 0, true, false, true);\n",
+    {"a": nibbles(LEFT), "b": nibbles(TALL), "s": np.full(512, 127, np.uint8)},
+    LEFT.astype(np.float32) @ TALL[:, :16].astype(np.float32),
 )
 
 # The first vector core sends an operand, and gets the product twice: straight from L0C, and through L1.

@@ -91,9 +91,9 @@ def empty_headers(folder):
 
 
 class Table:
-    def __init__(self, cases, headers, arch="2201"):
+    def __init__(self, cases, headers, arch="2201", start=""):
         self.cases = cases
-        source = _SOURCE.format(
+        source = start + _SOURCE.format(
             half=_HALF,
             kernels="\n".join(case.kernel(number, arch) for number, case in enumerate(cases.values())),
             launches="".join(f"case {n}: case{n}<<<1>>>((uint8_t*)gm); break;\n" for n in range(len(cases))),

@@ -1,5 +1,6 @@
 """3510's builtins on registers and masks."""
 
+import ml_dtypes
 import numpy as np
 
 from tests.cpu_model.builtins.harness import Case
@@ -207,3 +208,48 @@ case(
 COUNTS = np.bincount(U.view(np.uint8)[BITS], minlength=256).astype(np.uint16)
 case("dhistv2(c, a, m, Bin_N0)", SHORTS + COUNTS[:128], U.view(np.uint8), SHORTS)
 case("chistv2(c, a, m, Bin_N1)", SHORTS + np.cumsum(COUNTS, dtype=np.uint16)[128:], U.view(np.uint8), SHORTS)
+
+for size, words in ((2, SHORTS), (4, U)):
+    part = np.unpackbits(words.view(np.uint8), bitorder="little").reshape(8 * size, -1)[3]
+    case(f"movvp(p, a, 3); /* {size} */", x=words, mask=np.packbits(np.repeat(part, size), bitorder="little"))
+case("vgather2_bc(c, x, b, m)", masked(I[PLACES]), I, PLACES)
+NIBBLES = (np.stack([U & 15, U >> 4 & 15], 1).astype(np.int8).ravel() ^ 8) - 8
+FOURS = "(vector_s4x2&)%s"
+case(f"vcvt_s42s16(c, {FOURS % 'a'}, all, PART_P0, MODE_ZEROING)", NIBBLES.astype(np.int16), U)
+case(
+    f"vcvt_s42bf16((vector_bf16&)c, {FOURS % 'a'}, all, PART_P0, MODE_ZEROING)",
+    NIBBLES.astype(ml_dtypes.bfloat16).view(np.uint16),
+    U,
+)
+case(f"vcvt_s162s4({FOURS % 'c'}, a, all, RS_ENABLE, PART_P0, MODE_ZEROING)", U & 255, NIBBLES.astype(np.int16))
+case("vsts(a, z, 0, NORM_B32, all); asc_dump_reg<float>(a, 1, 4); cpu_model_dump_register(a, 1, 4, x)", X, stores=False)
+
+# Address registers. The last stride belongs to the innermost loop.
+GRID = np.arange(6 * 64, dtype=np.int32).reshape(2, 3, 64)
+LOOPS = "for (uint16_t i = 0; i < 2; ++i) for (uint16_t j = 0; j < 3; ++j)"
+case(
+    f"{LOOPS} {{ vld(c, x, vag_b32(192, 64), NORM); vst(c, z, vag_b16(128, 256), NORM_B32, all); }}",
+    GRID.transpose(1, 0, 2),
+    GRID,
+    stores=False,
+)
+case(
+    f"auto at = [] {{ return vag_b8(256); }}; {LOOPS}"
+    " { vld(c, x, at(), NORM); vst(c, z + 192 * i, at(), NORM_B32, all); }",
+    GRID[[0, 0]],
+    GRID,
+    stores=False,
+)
+case(
+    "for (uint16_t i = 0; i < 3; ++i) { pld(p, x, vag_b8(64), NORM); pst(p, z, vag_b8(32), NORM); }",
+    I.reshape(8, 8)[:6:2],
+    I,
+    stores=False,
+)
+case(
+    "vector_align in; vector_address to; for (uint16_t i = 0; i < 3; ++i) { auto at = vag_b32(7); to = vag_b32(5);"
+    "vlda(in, x + 1, at); vldu(c, in, at, x + 1, 0); vstu(held, to, c, z, POST_UPDATE); } vsta(held, z, to)",
+    first(I[1:22].reshape(3, 7)[:, :5].ravel()),
+    np.r_[I, I],
+    stores=False,
+)

@@ -15,11 +15,22 @@ struct Padding {
 };
 struct Fractals {
     int64_t matrices, rows, columns, src_matrix_stride, src_stride, dst_c0_stride, dst_row_stride, dst_matrix_stride;
+    bool small_c0 = false; // rows of up to four elements are packed, four elements each
+};
+
+// A copy into UB in five dimensions, the innermost first. All numbers count elements.
+struct Dimensions {
+    struct {
+        int64_t size, src_stride, dst_stride, left, right;
+    } of[5];
+    bool pads_with_nearest;
+    uint64_t padding;
 };
 
 CPU_MODEL_API void blocks(const Call& call, Ref dst, Ref src, Blocks blocks);
 CPU_MODEL_API void contiguous(const Call& call, Ref dst, Ref src, int64_t elements);
 CPU_MODEL_API void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, bool compact);
+CPU_MODEL_API void in_dimensions(const Call& call, Ref dst, Ref src, const Dimensions& shape);
 CPU_MODEL_API void to_fractals(const Call& call, Ref dst, Ref src, Fractals shape, bool column_major);
 
 // The parameter fields keep the device's widths, because a stride that does not fit wraps there too.

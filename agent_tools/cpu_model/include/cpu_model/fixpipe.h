@@ -45,6 +45,7 @@ struct Job {
     int64_t matrices = 1, src_matrix_stride = 0, dst_matrix_stride = 0, src_row_step = 1;
     int halves = 0; // 1 or 2: the two vector cores each get half of the rows, or of the columns
     int vector_core = 0;
+    uint32_t slope = 0; // with `relu`, the float that negative values are multiplied by, in place of any scale
 };
 CPU_MODEL_API void move(const Call& call, Ref dst, Ref src, const Ref* table, const Job& job, bool to_ub = false);
 } // namespace cpu_model::fixpipe

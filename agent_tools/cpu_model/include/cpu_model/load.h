@@ -98,6 +98,9 @@ namespace cpu_model::load {
 CPU_MODEL_API void strip(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParams& params);
 CPU_MODEL_API void grid(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParamsV2& params);
 CPU_MODEL_API void squares(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransposeParams& params);
+// Here the start and the stride count in fractals, and those of one square may lie apart.
+CPU_MODEL_API void squares_by_fractal(const Call& call, Ref dst, Ref src,
+                                      const AscendC::LoadData2dTransposeParams& params, int64_t src_gap);
 CPU_MODEL_API void scales(const Call& call, Ref data, Ref src, const AscendC::LoadData2DMxParams& params);
 CPU_MODEL_API void sparse(const Call& call, Ref dst, Ref src, Ref index, const AscendC::LoadData2DParams& params);
 CPU_MODEL_API void fill(const Call& call, Ref dst, int64_t repeats, int64_t blocks, int64_t gap, uint64_t value);

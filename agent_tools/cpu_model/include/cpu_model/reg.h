@@ -9,12 +9,14 @@ constexpr int BYTES = 256;
 
 struct Register {
     alignas(8) uint8_t bytes[BYTES];
+    uint32_t step = 0; // where the value comes from, for the race checker
     Register() { __builtin_memset(bytes, 0xff, BYTES); }
 };
 
 // One bit for each byte of a register. An element obeys the bit of its first byte.
 struct Predicate {
-    bool on[BYTES] = {};
+    alignas(8) bool on[BYTES] = {};
+    uint32_t step = 0;
 };
 
 // Every `step`th of the first `count` elements.

@@ -30,6 +30,9 @@ constexpr bool Merges(const DivSpecificMode* mode) { return Merges(mode->mrgMode
 namespace cpu_model::reg {
 
 CPU_MODEL_API Register filled(uint64_t bits, int element_bytes);
+CPU_MODEL_API Register filled_from(const Register& src, int element_bytes, int lane);
+// Bit 2 * x + y of the table is the result for x and y.
+CPU_MODEL_API void combine_masks(int table, Predicate& dst, Predicate a, Predicate b, Predicate mask);
 CPU_MODEL_API void compute(const Call& call, Op op, DType type, Register& dst, const Register& a, const Register& b,
                            const Predicate& mask, bool merge);
 CPU_MODEL_API void compare(const Call& call, AscendC::CMPMODE mode, DType type, Predicate& dst, const Register& a,
@@ -123,7 +126,7 @@ template <class = DefaultType, MaskMergeMode Mode = MaskMergeMode::ZEROING, clas
 void Duplicate(R& dst, S value, const MaskReg& mask, CPU_MODEL_SITE)
 {
     cpu_model::reg::Register source;
-    if constexpr (std::is_same_v<S, R>) source = cpu_model::reg::filled(*(CPU_MODEL_ELEMENT*)value.bytes);
+    if constexpr (std::is_same_v<S, R>) source = cpu_model::reg::filled_from(value, sizeof(CPU_MODEL_ELEMENT), 0);
     else source = cpu_model::reg::filled<CPU_MODEL_ELEMENT>(value);
     CPU_MODEL_ON_REGISTERS(Duplicate, Move, source, source);
 }
@@ -203,18 +206,18 @@ CPU_MODEL_REG_REDUCE(, ReduceSumWithDataBlock, ReduceType::SUM, true)
 CPU_MODEL_REG_REDUCE(, ReduceMaxWithDataBlock, ReduceType::MAX, true)
 CPU_MODEL_REG_REDUCE(, ReduceMinWithDataBlock, ReduceType::MIN, true)
 
-#define CPU_MODEL_MASK_LOGIC(Name, sign) \
+#define CPU_MODEL_MASK_LOGIC(Name, table) \
     inline void Name(MaskReg& dst, const MaskReg& a, const MaskReg& b, const MaskReg& mask) \
     { \
-        for (int i = 0; i < cpu_model::reg::BYTES; ++i) dst.on[i] = mask.on[i] && (a.on[i] sign b.on[i]); \
+        cpu_model::reg::combine_masks(table, dst, a, b, mask); \
     } \
     inline void Mask##Name(MaskReg& dst, const MaskReg& a, const MaskReg& b, const MaskReg& mask) \
     { \
         Name(dst, a, b, mask); \
     }
-CPU_MODEL_MASK_LOGIC(And, &&)
-CPU_MODEL_MASK_LOGIC(Or, ||)
-CPU_MODEL_MASK_LOGIC(Xor, !=)
+CPU_MODEL_MASK_LOGIC(And, 0b1000)
+CPU_MODEL_MASK_LOGIC(Or, 0b1110)
+CPU_MODEL_MASK_LOGIC(Xor, 0b0110)
 
 template <class = DefaultType, class T>
 void Interleave(RegTensor<T>& low, RegTensor<T>& high, const RegTensor<T>& a, const RegTensor<T>& b)

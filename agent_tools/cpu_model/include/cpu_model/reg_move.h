@@ -22,6 +22,7 @@ enum Spread {
 struct Remainder {
     uint8_t* address = nullptr;
     int count = 0;
+    uint32_t step = 0;
     uint8_t bytes[32];
 };
 

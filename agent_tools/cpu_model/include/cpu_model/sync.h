@@ -18,7 +18,7 @@ CPU_MODEL_API void clear_unit_flags(const Call& call);
 CPU_MODEL_API void flush_cache(const Call& call, const void* address, bool whole);
 
 // Inside a Reg function, loads and stores need barriers of their own. `earlier` and `later` are MemTypes.
-CPU_MODEL_API void vector_function(const Call& call, bool begins);
+CPU_MODEL_API void vector_function(const Call& call, bool begins, bool is_vendors = false);
 CPU_MODEL_API void memory_barrier(const Call& call, int earlier, int later);
 struct VectorFunction {
     Call call;

@@ -58,7 +58,7 @@ const uint8_t* name_memory(const Conflict& conflict, char* name, size_t room)
     snprintf(name, room, "%s", name_of(conflict.space));
     for (const Core* owner = chip.cores; owner < chip.cores + chip.count && conflict.space != Space::GM; ++owner) {
         const uint8_t* start = owner->memory[int(conflict.space)];
-        if (start && uint64_t(conflict.first - start) < uint64_t(capacity(conflict.space))) return start;
+        if (start && uint64_t(conflict.first - start) < uint64_t(room_in(conflict.space))) return start;
     }
     const Buffer* buffer = find_buffer(int64_t(conflict.first));
     if (buffer && buffer->allocated.line)
@@ -107,7 +107,8 @@ void report_conflict(const Conflict& found)
 {
     Conflict conflict = found;
     conflict.wait_of_other_pipe = wait_of_other_pipe(found);
-    if (!conflict.wait_of_other_pipe.origin && reads_too_early(found))
+    bool found_late = found.hazard == Hazard::MemoryBarrier && found.later.step < found.earlier.step;
+    if (found_late || (!conflict.wait_of_other_pipe.origin && reads_too_early(found)))
         conflict.earlier = found.later, conflict.later = found.earlier;
     // The vendor's own functions count on the compiler's barriers, and a user can do nothing about that.
     if (found.hazard == Hazard::VectorBarrier && chip.auto_sync && !found.later.origin->call.site.line) return;

@@ -6,7 +6,7 @@
 namespace cpu_model::copy {
 namespace {
 
-constexpr int64_t MOST_BLOCKS = 4095, MOST_ROWS = 16384, LONGEST_PADDED_BLOCK = 2097151;
+constexpr int64_t MOST_BLOCKS = 4095, MOST_ROWS = 16384, SMALL_C0 = 4, LONGEST_PADDED_BLOCK = 2097151;
 constexpr int64_t LONGEST_GM_GAP = (int64_t(1) << 40) - 1;
 
 bool begin(const Call& call, const Ref& dst, const Ref& src)
@@ -63,7 +63,48 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
     }
 }
 
+// A negative `from` is outside the source, where the padding's value is taken.
+void copy_dimension(const Ref& dst, int64_t to, const Ref& src, int64_t from, const Dimensions& shape, int dimension)
+{
+    int64_t size = bits_of(dst.type) / 8;
+    if (dimension < 0)
+        return store(dst, to * size, from < 0 ? (const void*)&shape.padding : read(src, from * size, size), size);
+    const auto& one = shape.of[dimension];
+    for (int64_t i = -one.left; i < one.size + one.right; ++i) {
+        int64_t nearest = i < 0 ? 0 : lesser(i, one.size - 1);
+        bool outside = from < 0 || (i != nearest && !shape.pads_with_nearest);
+        copy_dimension(dst, to + (i + one.left) * one.dst_stride, src, outside ? -1 : from + nearest * one.src_stride,
+                       shape, dimension - 1);
+    }
+}
+
+void pack_small_rows(const Ref& dst, int64_t to, const Ref& src, int64_t from, const Fractals& shape, bool column_major)
+{
+    int64_t size = ceil_div(bits_of(src.type), 8), bytes = round_up(shape.rows * SMALL_C0 * size, BLOCK);
+    uint8_t* packed = static_cast<uint8_t*>(memset(write(dst, to, bytes), 0, bytes));
+    for (int64_t row = 0; row < shape.rows; ++row) {
+        for (int64_t column = 0; column < shape.columns; ++column) {
+            int64_t at = column_major ? column * shape.src_stride + row : row * shape.src_stride + column;
+            memcpy(packed + (row * SMALL_C0 + column) * size, read(src, from + at * size, size), size);
+        }
+    }
+}
+
 } // namespace
+
+void in_dimensions(const Call& call, Ref dst, Ref src, const Dimensions& shape)
+{
+    if (!issue(call, VECTOR)) return;
+    require_space(dst, Space::UB, bits_of(dst.type) / 8);
+    int64_t rows = 1;
+    for (const auto& one : shape.of) {
+        require_range("loopSize", one.size, 0, (1 << 20) - 1);
+        if (!one.size) return;
+        if (&one != shape.of) rows = lesser(rows * one.size, 1 << 30);
+    }
+    Work work = {dst, src, rows, shape.of[0].size * bits_of(dst.type) / 8, .stride = shape.of[1].src_stride};
+    submit(PIPE_MTE2, work, [=] { copy_dimension(dst, 0, src, 0, shape, 4); });
+}
 
 void blocks(const Call& call, Ref dst, Ref src, Blocks blocks)
 {
@@ -140,6 +181,10 @@ void to_fractals(const Call& call, Ref dst, Ref src, Fractals shape, bool column
     submit(PIPE_MTE2, {dst, src, shape.matrices * shape.rows, row_bytes, .stride = stride}, [=] {
         for (int64_t matrix = 0; matrix < shape.matrices && row_bytes; ++matrix) {
             int64_t from = matrix * shape.src_matrix_stride * size, to = matrix * shape.dst_matrix_stride * size;
+            if (shape.small_c0 && shape.columns <= SMALL_C0) {
+                pack_small_rows(dst, to, src, from, shape, column_major);
+                continue;
+            }
             for (int64_t row = 0; row < shape.rows; ++row) {
                 const uint8_t* data =
                     column_major ? nullptr : read(src, from + row * shape.src_stride * size, row_bytes);

@@ -83,6 +83,7 @@ void note_blind_read(Space space);
 const BlindRead* first_blind_read(const char* core);
 const Writer& writer_of(uint16_t mark);
 uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool write);
+int64_t room_in(Space space); // with what is not the user's
 uint8_t* local_base(Core& owner, Space space);
 
 // Unmapped space on both sides of an allocation, so that a stray address belongs to the buffer that it left.

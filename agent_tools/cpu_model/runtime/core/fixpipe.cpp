@@ -70,8 +70,12 @@ void move_part(const Ref& dst, const Ref& src, const Ref& table, const Job& job,
             uint8_t results[ROWS * 4];
             for (int64_t i = 0; i < count; ++i) {
                 double value = decode(src.type, values, i);
-                if (job.relu && value < 0) value = 0;
                 uint64_t parameter = parameters ? reinterpret_cast<const uint64_t*>(parameters)[i] : job.scalar;
+                if (job.relu && value < 0) {
+                    if (!job.slope) value = 0;
+                    else if (is_scaled(job.quant)) parameter = parameter >> 32 << 32 | job.slope;
+                    else value = float(value) * __builtin_bit_cast(float, job.slope);
+                }
                 if (is_scaled(job.quant)) value = quantize(value, parameter, src.type, dst.type);
                 encode(dst.type, results, i, value, Round::NearestEven, is_float(dst.type) && saturates(dst.type));
             }

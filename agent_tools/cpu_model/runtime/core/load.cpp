@@ -47,6 +47,21 @@ void transpose_square(const Ref& dst, int64_t to, int64_t to_step, const Ref& sr
     for (int i = 0; i < count; ++i) store(dst, (to + i * to_step) * FRACTAL, after + i * FRACTAL, FRACTAL);
 }
 
+void move_squares(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransposeParams& params, int64_t unit,
+                  int64_t src_gap)
+{
+    if (!begin(call, dst, src, true)) return;
+    if (dst.space == Space::L0A) require_arch(2201, "LoadDataWithTranspose to L0A");
+    if (dst.space == Space::L0A && bits_of(src.type) == 4) fault("four-bit elements can be transposed only into L0B");
+    require_range("addrMode", params.addrMode, 0, 1);
+    submit(PIPE_MTE1, {dst, src, params.repeatTimes * fractals_in_square(src.type), FRACTAL}, [=] {
+        for (int64_t i = 0; i < params.repeatTimes; ++i) {
+            int64_t start = params.startIndex + (params.addrMode ? -i : i) * params.srcStride;
+            transpose_square(dst, i * (params.dstGap + 1), params.dstFracGap + 1, src, start * unit, src_gap + 1);
+        }
+    });
+}
+
 } // namespace
 
 void strip(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParams& params)
@@ -101,17 +116,13 @@ void grid(const Call& call, Ref dst, Ref src, const AscendC::LoadData2DParamsV2&
 
 void squares(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransposeParams& params)
 {
-    if (!begin(call, dst, src, true)) return;
-    if (dst.space == Space::L0A) require_arch(2201, "LoadDataWithTranspose to L0A");
-    if (dst.space == Space::L0A && bits_of(src.type) == 4) fault("four-bit elements can be transposed only into L0B");
-    require_range("addrMode", params.addrMode, 0, 1);
-    submit(PIPE_MTE1, {dst, src, params.repeatTimes * fractals_in_square(src.type), FRACTAL}, [=] {
-        for (int64_t i = 0; i < params.repeatTimes; ++i) {
-            int64_t square = params.startIndex + (params.addrMode ? -i : i) * params.srcStride;
-            transpose_square(dst, i * (params.dstGap + 1), params.dstFracGap + 1, src,
-                             square * fractals_in_square(src.type), 1);
-        }
-    });
+    move_squares(call, dst, src, params, fractals_in_square(src.type), 0);
+}
+
+void squares_by_fractal(const Call& call, Ref dst, Ref src, const AscendC::LoadData2dTransposeParams& params,
+                        int64_t src_gap)
+{
+    move_squares(call, dst, src, params, 1, src_gap);
 }
 
 void scales(const Call& call, Ref data, Ref src, const AscendC::LoadData2DMxParams& params)

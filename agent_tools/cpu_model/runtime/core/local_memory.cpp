@@ -1,11 +1,12 @@
 // The cores' own memory spaces, and the checked access to every space.
 #include "core.h"
+#include "flow.h"
 #include "races.h"
 
 namespace cpu_model {
 namespace {
 
-constexpr int64_t KB = 1024;
+constexpr int64_t KB = 1024, WHOLE_UB = 256 * KB, MESSAGE = 128;
 
 // A block's UBs belong to its vector cores and the rest to its cube core, whichever core names them.
 Core& owner_of(Space space)
@@ -14,12 +15,22 @@ Core& owner_of(Space space)
     return owner ? *owner : core();
 }
 
+// Above the user's UB, the vendor's headers keep masks and partial results, and at the very end Matmul's message.
+// A copy of anything else there, or an access that begins below, is the user's.
+bool is_vendors_scratch(const Ref& tensor, int64_t first, int64_t end)
+{
+    int64_t start = capacity(Space::UB), top = start + chip.reserved_ub;
+    if (tensor.space != Space::UB || tensor.address < start || first < start || end > top) return false;
+    if (!running_record || flow::in_users_function()) return false;
+    return running_record->pipe == PIPE_V || running_record->pipe == PIPE_S || first >= top - MESSAGE;
+}
+
 uint8_t* access_local(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Core* owner)
 {
     const char* verb = write ? "writes" : "reads";
     if (tensor.space == Space::Unset) fault("%s %s", verb, name_of(tensor.space));
     int64_t first = tensor.address + offset, end = first + bytes;
-    if (first < 0 || end > capacity(tensor.space))
+    if ((first < 0 || end > capacity(tensor.space)) && !is_vendors_scratch(tensor, first, end))
         fault("%s bytes %ld..%ld of %s, which holds %ld", verb, first, end - 1, name_of(tensor.space),
               capacity(tensor.space));
     const Bounds& buffer = tensor.buffer;
@@ -35,14 +46,14 @@ uint8_t* locate(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Co
                                      : access_local(tensor, offset, bytes, write, owner);
 }
 
-// With `data`, the checker learns whether a write to GM changes anything.
+// With `data`, the checker learns whether a write to GM, or of a Reg function, changes anything.
 uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core* owner, const void* data = nullptr)
 {
     uint8_t* memory = locate(tensor, offset, bytes, use != Use::Read, owner);
     if (chip.hook) chip.hook(core().call, tensor.space, memory, bytes, use != Use::Read);
     if (chip.watches_accesses && running_record)
         watch_access(tensor.space, memory, bytes, use,
-                     data && tensor.space == Space::GM && !memcmp(memory, data, bytes));
+                     data && (tensor.space == Space::GM || flow::in_function()) && !memcmp(memory, data, bytes));
     return memory;
 }
 
@@ -71,7 +82,10 @@ void begin_scalar(const Call& call, const Ref& tensor, int64_t bytes, bool write
     if (!chip.count) return void(core().call = call);
     end_instruction();
     if (write && tensor.space == Space::GM) before_small_write();
-    issue_in_place(call, PIPE_S, {tensor, tensor, 1, bytes, .through_pointer = through_pointer});
+    // A Reg function has a scalar unit of its own, which is a part of the vector pipe.
+    bool in_function = tensor.space == Space::UB && flow::in_function();
+    issue_in_place(call, in_function ? PIPE_V : PIPE_S, {tensor, tensor, 1, bytes, .through_pointer = through_pointer});
+    if (in_function) flow::scalar_access(write);
 }
 
 void combine(uint8_t* memory, const void* data, int64_t bytes)
@@ -88,14 +102,14 @@ void combine(uint8_t* memory, const void* data, int64_t bytes)
 
 } // namespace
 
-int64_t capacity(Space space) { return capacity_on(chip.arch, space) + (space == Space::UB ? chip.reserved_ub : 0); }
+int64_t capacity(Space space) { return capacity_on(chip.arch, space) + (space == Space::UB ? chip.more_ub : 0); }
+int64_t room_in(Space space) { return space == Space::UB && chip.arch == 3510 ? WHOLE_UB : capacity(space); }
 
 uint8_t* local_base(Core& owner, Space space)
 {
     uint8_t*& memory = owner.memory[int(space)];
     if (!memory) {
-        int64_t bytes = capacity_on(space == Space::SparseIndex ? 2201 : 3510, space);
-        if (space == Space::UB) bytes += chip.reserved_ub;
+        int64_t bytes = space == Space::UB ? WHOLE_UB : capacity_on(space == Space::SparseIndex ? 2201 : 3510, space);
         memory = static_cast<uint8_t*>(aligned_alloc(KB, bytes));
         if (!memory) fault("out of memory");
         memset(memory, POISON, bytes);
@@ -113,10 +127,30 @@ const uint8_t* read(const Ref& tensor, int64_t offset, int64_t bytes)
     return access(tensor, offset, bytes, Use::Read, nullptr);
 }
 
+const uint8_t* flow::read_ahead(const Ref& place, int64_t offset, int64_t bytes)
+{
+    int64_t first = place.address + offset;
+    if (!in_function() || place.space != Space::UB || first < 0 || first + bytes > WHOLE_UB)
+        return read(place, offset, bytes);
+    uint8_t* memory = host_address(place) + offset;
+    if (chip.hook) chip.hook(core().call, Space::UB, memory, bytes, false);
+    return memory;
+}
+
+void read_late(const Origin* origin, uint32_t step, int64_t address, int64_t bytes)
+{
+    Call store = core().call;
+    core().call = origin->call;
+    watch_late(origin, step, locate({Space::UB, DType::U8, address}, 0, bytes, false, nullptr), bytes);
+    core().call = store;
+}
+
 uint8_t* write(const Ref& tensor, int64_t offset, int64_t bytes, Core* owner)
 {
     return access(tensor, offset, bytes, Use::Write, owner);
 }
+
+uint8_t* update(const Ref& tensor, int64_t bytes) { return access(tensor, 0, bytes, Use::Add, nullptr); }
 
 void store(const Ref& tensor, int64_t offset, const void* data, int64_t bytes, Core* owner)
 {

@@ -279,6 +279,7 @@ void forget(Pipes& pipes)
     }
     if (pipes.unit_flags) pipes.unit_flags->~UnitFlags(), free(pipes.unit_flags);
     pipes.cache.clear();
+    free(pipes.function.steps);
     pipes.~Pipes();
 }
 

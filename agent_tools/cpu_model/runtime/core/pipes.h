@@ -109,6 +109,19 @@ struct Polling {
     bool repeats, gives_way;
 };
 
+// The Reg function that a core is in. See flow.h.
+namespace flow {
+struct Step;
+}
+struct RegFunction {
+    int depth;
+    bool is_users;
+    flow::Step* steps;
+    uint32_t before, count, room; // `before` counts the steps of earlier functions
+    uint32_t running;
+    uint32_t ended[4][3]; // what the barriers so far put before each kind of access
+};
+
 // A core's part of the schedule. All zeros is its state at the start.
 struct Pipes {
     bool has_read_blindly;
@@ -134,8 +147,7 @@ struct Pipes {
     int dirty_lines;
     Polling polling;
     Place atomic_writer;
-    int function_depth;       // of Reg functions
-    uint32_t stores_ended[2]; // the time up to which a Reg function's stores come before its loads, and its stores
+    RegFunction function;
 
     int64_t reserved[SPACES];
     uint8_t events_in_use[PIPES * PIPES], buffers_freed[PIPES * PIPES]; // TPipe's pool: a bit for each id

@@ -1,5 +1,6 @@
 // Two accesses to a byte race if one changes it, and no chain of waits puts the end of one before the other's start.
 #include "races.h"
+#include "flow.h"
 
 namespace cpu_model {
 namespace {
@@ -10,6 +11,7 @@ struct Run {
     Use use;
     bool changes_nothing; // it writes what is there already
     const uint8_t *first, *end;
+    flow::StepId step;
 } runs[2];
 
 // What is being checked.
@@ -29,23 +31,13 @@ bool commute(Use one, Use other)
     return (keeps_value(one) && keeps_value(other)) || (one == other && one != Use::Write);
 }
 
-// Inside one Reg function, a load or store may overtake a store from another register. A store after a load is left
-// alone, since what is stored mostly depends on what was loaded.
-bool overtakes_in_function(const Access& earlier)
-{
-    const Pipes& self = pipes();
-    return self.function_depth && earlier.use == Use::Write && earlier.vector_register && current.vector_register &&
-           earlier.vector_register != current.vector_register &&
-           earlier.stamp.time > self.stores_ended[current.use == Use::Write];
-}
-
 // An instruction may begin before the one before it in its pipe has ended.
 Hazard hazard_in_pipe(const Access& earlier)
 {
     switch (pipe_of(earlier)) {
         case PIPE_V:
             if (chip.arch == 2201) return Hazard::VectorBarrier;
-            return overtakes_in_function(earlier) ? Hazard::MemoryBarrier : Hazard::None;
+            return flow::may_overtake(earlier.step, current.step) ? Hazard::MemoryBarrier : Hazard::None;
         case PIPE_M: return earlier.slow_mmad ? Hazard::None : Hazard::PipeBarrier;
         case PIPE_MTE1: return Hazard::None;
         case PIPE_FIX:
@@ -135,7 +127,7 @@ void check_run(const Run& run)
     current.origin = record.origin, current.use = run.use, current.stamp = running_stamp();
     if (record.pipe == PIPE_S && run.use != Use::Read)
         current.stamp = {lane_of(core(), PIPE_S), pipes().of[PIPE_S].time};
-    current.vector_register = uint32_t(uint64_t(work.vector_register));
+    current.step = run.step;
     current.constant = work.constant;
     current.in_cache = record.pipe == PIPE_S && run.space == Space::GM && run.use != Use::Read && !work.past_cache;
     // The compiler follows tensors, and Reg code has pointers. The vendor's headers hide which of the two was used.
@@ -191,7 +183,17 @@ void watch_access(Space space, const uint8_t* memory, int64_t bytes, Use use, bo
     if (run.end == memory && run.space == space && run.use == use && run.changes_nothing == changes_nothing)
         return void(run.end += bytes);
     if (run.first != run.end) check_run(run);
-    run = {space, use, changes_nothing, memory, memory + bytes};
+    run = {space, use, changes_nothing, memory, memory + bytes, flow::running_step()};
+}
+
+void watch_late(const Origin* origin, uint32_t step, const uint8_t* memory, int64_t bytes)
+{
+    const Record* store = running_record;
+    Record load = *store;
+    load.origin = origin, running_record = &load;
+    check_run({Space::UB, Use::Read, false, memory, memory + bytes, step});
+    running_record = store;
+    next_change();
 }
 
 void finish_watching()

@@ -6,6 +6,9 @@
 namespace cpu_model {
 
 void watch_access(Space space, const uint8_t* memory, int64_t bytes, Use use, bool changes_nothing);
+// A read of UB that an earlier load of the running Reg function has made.
+void read_late(const Origin* origin, uint32_t step, int64_t address, int64_t bytes);
+void watch_late(const Origin* origin, uint32_t step, const uint8_t* memory, int64_t bytes);
 void finish_watching(); // at the end of an instruction
 void forget_accesses(); // at the end of a launch, which orders everything
 

@@ -17,8 +17,8 @@ struct Access {
     const Origin* origin;
     Stamp stamp;
     History earlier;
-    uint32_t vector_register; // that a Reg instruction loads or stores
-    uint32_t constant;        // see Work
+    uint32_t step;     // in a Reg function; see flow.h
+    uint32_t constant; // see Work
     Use use;
     bool in_cache;      // a scalar write to GM that has not been written back
     bool automatic;     // the compiler can add the flags between this and the scalar unit

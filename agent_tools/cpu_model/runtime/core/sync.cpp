@@ -1,6 +1,7 @@
 // Synchronization inside a core: events, barriers and mutexes.
 #include "cpu_model/sync.h"
 #include "core.h"
+#include "flow.h"
 
 namespace cpu_model {
 namespace {
@@ -75,24 +76,19 @@ void sync::barrier(const Call& call, int pipe)
     submit_order(PIPE_S, join_all, {Effect::Barrier});
 }
 
-void sync::vector_function(const Call& call, bool begins)
+void sync::vector_function(const Call& call, bool begins, bool is_vendors)
 {
     if (!issue(call, VECTOR)) return;
-    submit_order(PIPE_V, [begins] {
-        Pipes& self = pipes();
-        if (!self.function_depth) self.stores_ended[0] = self.stores_ended[1] = self.of[PIPE_V].time;
-        self.function_depth += begins ? 1 : -1;
-    });
+    submit_order(PIPE_V, [] {});
+    if (begins) flow::enter_function(is_vendors);
+    else flow::leave_function();
 }
 
 void sync::memory_barrier(const Call& call, int earlier, int later)
 {
-    constexpr int STORES = 0, LOADS = 1, BOTH = 4;
-    if (!issue(call, VECTOR) || (earlier != STORES && earlier != BOTH)) return;
-    submit_order(PIPE_V, [later] {
-        if (later == LOADS || later == BOTH) pipes().stores_ended[0] = pipes().of[PIPE_V].time;
-        if (later == STORES || later == BOTH) pipes().stores_ended[1] = pipes().of[PIPE_V].time;
-    });
+    if (!issue(call, VECTOR)) return;
+    submit_order(PIPE_V, [] {});
+    flow::barrier(earlier, later);
 }
 
 void sync::lock(const Call& call, int pipe, int id, bool take)
