@@ -35,7 +35,8 @@ class Draft:
         tasks = _lines([slot for slot in self.slots if slot.needs_words and not slot.mismatch])
         return (
             sum(not slot.source for slot in owing) <= sum(not slot.source for slot in still_open)
-            and tasks <= _lines(owing) <= _lines(still_open) | answered
+            and tasks <= _lines([slot for slot in owing if not slot.review])
+            and _lines(owing) <= _lines(still_open) | answered
         )
 
 

@@ -1,6 +1,6 @@
 """Carries a pair's ledger from one version of its pages to the next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.history.trailers import checked_key
@@ -86,10 +86,12 @@ class _Step:
     def pair_the_gaps(self) -> None:
         for left, right in list(gaps(self.pairs, len(self.source), len(self.target))):
             # A line such as a brace may lose its origin to another copy while the source still has it here.
-            free = {self.source[i].key: i for i in reversed(left)}
+            free = defaultdict[str, list[int]](list)
+            for i in reversed(left):
+                free[self.source[i].key].append(i)
             for j in right:
-                if j in self.origins and (i := free.pop(self.origins[j].key, None)) is not None:
-                    self._link(i, j, self.origins[j])
+                if j in self.origins and (copies := free[self.origins[j].key]):
+                    self._link(copies.pop(), j, self.origins[j])
             left, right = [i for i in left if i not in self.pairs], [j for j in right if j not in self.origins]
             if left and right:
                 self._pair_gap(left, right)
