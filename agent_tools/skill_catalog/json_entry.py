@@ -43,9 +43,9 @@ class JsonEntry:
     def read(self, data: bytes) -> Any:
         settings = _Document(data).value(self.path)
         if not isinstance(settings, dict):
-            raise UserError(f"{self.path}: the top level is not a JSON object; mend the file")
+            raise UserError(f"{self.path}: the top level is not a JSON object; fix the file")
         if not isinstance(servers := settings.get(self.table, {}), dict):
-            raise UserError(f"{self.path}: '{self.table}' is not a JSON object; mend the file")
+            raise UserError(f"{self.path}: '{self.table}' is not a JSON object; fix the file")
         return servers.get(self.name)
 
     def write(self, data: bytes, value: Any) -> bytes:
@@ -91,7 +91,7 @@ class _Document:
         try:
             return json.loads(strict) if strict.strip() else {}
         except json.JSONDecodeError as error:
-            raise UserError(f"{path}:{error.lineno}: not valid JSON: {error.msg}; mend the file") from error
+            raise UserError(f"{path}:{error.lineno}: not valid JSON: {error.msg}; fix the file") from error
         except RecursionError as error:
             raise UserError(f"{path}: nested too deeply to read") from error
 
