@@ -43,10 +43,12 @@ class KernelDemo:
 class DemoReport(Report):
     folder: str
     source_diff: str
-    sync: SyncReport
+    sync: SyncReport | None  # None with `no_run`
     kernel: KernelDemo | None  # None where there is no compiler
 
     def text(self) -> str:
+        if self.sync is None:
+            return f"Made {self.folder}. Its Chinese guide has a new edit, and {kernel.PATH} has a race."
         return "\n".join(
             [
                 f"In {self.folder}, a maintainer edited a Chinese page:\n",
@@ -61,11 +63,12 @@ class DemoReport(Report):
         )
 
 
-def demo(folder: str | None = None) -> DemoReport:
+def demo(folder: str | None = None, *, no_run: bool = False) -> DemoReport:
     """Make a small git repository, sync its English guide after an edit, and find a race in its kernel.
 
     Args:
         folder: a new or empty folder to make it in; a temporary one by default
+        no_run: leave the sync and the race for you to try
 
     Example:
         cann-skills demo
@@ -76,10 +79,13 @@ def demo(folder: str | None = None) -> DemoReport:
         raise UserError(f"{folder} is not empty; name a new folder")
     with Repo(root) as repo:
         repo.git("init", "-q")
-        _write(repo, PAGES)
-        repo.git("add", "-f", "docs")
-        repo.git(*_COMMIT, "-m", "Add the guide")
-        return DemoReport(str(root), _write(repo, EDIT), sync(repo), _kernel_demo(repo))
+        _write(repo, {**PAGES, kernel.PATH: kernel.WITH_A_RACE, kernel.PIPELINED_PATH: kernel.PIPELINED})
+        repo.git("add", "-f", ".")
+        repo.git(*_COMMIT, "-m", "Add the guide and two kernels")
+        edit = _write(repo, EDIT)
+        if no_run:
+            return DemoReport(str(root), edit, None, None)
+        return DemoReport(str(root), edit, sync(repo), _kernel_demo(repo))
 
 
 def _kernel_demo(repo: Repo) -> KernelDemo | None:
@@ -87,7 +93,6 @@ def _kernel_demo(repo: Repo) -> KernelDemo | None:
         find_compiler()
     except UserError:
         return None
-    _write(repo, {kernel.PATH: kernel.WITH_A_RACE})
     source = str(repo.root / kernel.PATH)
     return KernelDemo(run(repo, source), _write(repo, {kernel.PATH: kernel.FIXED}), run(repo, source))
 

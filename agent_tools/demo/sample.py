@@ -43,6 +43,8 @@ If you get stuck, see the [FAQ](faq.md).
 """,
     "docs/zh/faq.md": "# 常见问题\n\n## 编译失败\n\n请先设置环境变量。\n",
     "docs/en/faq.md": "# FAQ\n\n## The Build Fails\n\nSet the environment variables first.\n",
+    # For `docs check`: a term that it can fix, and an anchor that it cannot.
+    "NOTES.md": "# Notes\n\nThe kernel runs on one AICore.\n\nSee the [FAQ](docs/en/faq.md#the-build-failed).\n",
 }
 
 EDIT = {
