@@ -1,14 +1,18 @@
 """The `migrate` tools."""
 
+from typing import Annotated
+
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import NEW_ARCH, OLD_ARCH, Library
 from agent_tools.migration.analysis.survey import surveyed
+from agent_tools.migration.last_survey import remembered
 from agent_tools.migration.plan_store import StoredPlan
 from agent_tools.migration.reports import Applied, Plan, Survey
 from agent_tools.migration.rewrite.naming import free_numbers
 from agent_tools.migration.rewrite.policies import Policies
 from agent_tools.project.model import Example
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.parameters import Marker
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.reports import Result
 from agent_tools.workspace.tree import is_inside
@@ -25,6 +29,10 @@ def survey(repo: Repo, examples: list[str] | None = None) -> Survey:
     Example:
         cann-skills migrate survey 15_gemm
     """
+    return remembered(repo, examples or [], lambda: _survey(repo, examples))
+
+
+def _survey(repo: Repo, examples: list[str] | None) -> Survey:
     library = Library(repo)
     policies = Policies(library)
     return Survey([surveyed(Assessment(library, policies, example)) for example in _originals(library, examples)])
@@ -41,6 +49,8 @@ def plan(
     base: str | None = None,
     number: int | None = None,
     skip_reruns: bool = False,
+    l0c_to_ub: bool = False,
+    arguments: Annotated[list[str] | None, Marker.AFTER_DASHES, Marker.SHELL_ONLY] = None,
 ) -> Plan:
     """Migrates A2 examples to Ascend 950 in a scratch copy, runs them on the CPU model, and gives a plan to approve.
 
@@ -56,10 +66,13 @@ def plan(
         base: with verify, a commit from before the migration
         number: of the first new example
         skip_reruns: do not rerun other users of edited headers
+        l0c_to_ub: pass a fused result from L0C straight to UB
+        arguments: with --l0c-to-ub, the example's own to profile with; default: its README's
 
     Example:
         cann-skills migrate plan 06_optimized_matmul
     """
+    from agent_tools.migration.direct.planning import DirectPlanner
     from agent_tools.migration.planning import Planner
     from agent_tools.migration.verify.verification import verify_all
 
@@ -69,13 +82,20 @@ def plan(
         raise UserError("--verify takes the names of finished migrations, and none of --all, --draft and --number")
     if not verify and (against or base):
         raise UserError("--against and --base go with --verify")
+    if l0c_to_ub and (verify or draft):
+        raise UserError("--l0c-to-ub goes with neither --verify nor --draft")
+    if arguments and not l0c_to_ub:
+        raise UserError("the words after -- are for the profile of --l0c-to-ub; leave them out")
     library = Library(repo)
     if verify:
         finished = [library.index.example(name) for name in examples or ()]
         original = _originals(library, [against])[0] if against else None
         return verify_all(library, finished, original, base, rerun=not skip_reruns)
-    planner = Planner(library, draft=draft, rerun=not skip_reruns)
-    return planner.plan(_originals(library, examples), free_numbers(library, number))
+    rerun = not skip_reruns
+    planner = (
+        DirectPlanner(library, arguments, rerun=rerun) if l0c_to_ub else Planner(library, draft=draft, rerun=rerun)
+    )
+    return planner.plan(_originals(library, examples, new_too=l0c_to_ub), free_numbers(library, number))
 
 
 def apply(repo: Repo, plan_id: str, *, dry_run: bool = False) -> Applied:
@@ -95,7 +115,7 @@ def apply(repo: Repo, plan_id: str, *, dry_run: bool = False) -> Applied:
     return Applied(results, not dry_run, changes.paths, diff if dry_run else "", stored.device_commands)
 
 
-def _originals(library: Library, typed: list[str] | None) -> list[Example]:
+def _originals(library: Library, typed: list[str] | None, *, new_too: bool = False) -> list[Example]:
     if not typed:
         if not library.own_examples:
             raise UserError("this repository has no folder whose CMake file builds a kernel; name an example")
@@ -104,6 +124,6 @@ def _originals(library: Library, typed: list[str] | None) -> list[Example]:
     for example in chosen.values():
         if not is_inside(example.folder, "."):
             raise UserError(f"{example.folder} lies outside this repository; run the command in its own")
-        if example.only_arch == NEW_ARCH:
+        if example.only_arch == NEW_ARCH and not new_too:
             raise UserError(f"{example.name} is for Ascend 950 already; to check it, use `migrate plan --verify`")
     return list(chosen.values())

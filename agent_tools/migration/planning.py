@@ -33,11 +33,21 @@ class Candidate:
     renaming: Renaming
     files: dict[str, bytes]
     result: Migration
+    is_draft: bool = False
+
+    @property
+    def is_new(self) -> bool:
+        """Or else the example is changed where it is."""
+        return self.renaming.folder != self.renaming.old_folder
+
+    @property
+    def work(self) -> HeaderWork:
+        return self.assessment.work if self.is_draft else self.assessment.work.without_skeletons()
 
     def originals(self) -> dict[str, str]:
         """For each new file that was made from one of the A2 example's, that file."""
         copies = {self.renaming.moved(path): path for path in self.assessment.library.files_of(self.assessment.example)}
-        return {path: original for path, original in copies.items() if path in self.files}
+        return {path: original for path, original in copies.items() if path in self.files and self.is_new}
 
 
 class Planner:
@@ -46,7 +56,7 @@ class Planner:
         self.policies = Policies(library)
         self.draft = draft
         self.rerun = rerun
-        self._made: dict[tuple[str, ...], dict[str, bytes]] = {}
+        self._made: dict[tuple[tuple[str, bool], ...], dict[str, bytes]] = {}
 
     def plan(self, examples: Sequence[Example], numbers: Iterator[int]) -> Plan:
         results: list[Migration] = []
@@ -54,24 +64,14 @@ class Planner:
         number = next(numbers)
         for done, example in enumerate(examples):
             progress.report(done, len(examples), example.name)
-            assessment = Assessment(self.library, self.policies, example)
-            result = surveyed(assessment)
-            renaming = Renaming(self.library, example, migrated_name(example.name, number))
-            if earlier := next((other for other in result.counterparts if other.same_contract), None):
-                result = verified(self.library, example, self.library.index.example(earlier.name), base=None)
-                result.detail = f"already migrated; {result.detail}"
-            elif self.library.repo.exists(renaming.folder):
-                result.verdict = "blocked"
-                result.detail = f"{renaming.folder} exists; check it with `migrate plan {renaming.name} --verify`"
-            elif result.verdict != "refused" and not assessment.outside():
-                candidate = self._candidate(assessment, result, renaming)
-                self._try([candidate])
-                if self._is_kept(candidate):
-                    kept.append(candidate)
-                    number = next(numbers) if number_of(renaming.name) >= 0 else number
+            result, candidate = self.tried(example, number)
+            if candidate and self._is_kept(candidate):
+                kept.append(candidate)
+                if candidate.is_new and number_of(candidate.renaming.name) >= 0:
+                    number = next(numbers)
             results.append(result)
         while len(kept) > 1:  # each passed alone, but what is applied is their sum
-            self._try(kept)
+            self.try_out(kept)
             if all(map(self._is_kept, kept)):
                 break
             kept = list(filter(self._is_kept, kept))
@@ -83,43 +83,66 @@ class Planner:
             )
         return self._concluded(results, kept)
 
+    def tried(self, example: Example, number: int) -> tuple[Migration, Candidate | None]:
+        """One example, alone."""
+        assessment = Assessment(self.library, self.policies, example)
+        result = surveyed(assessment)
+        renaming = Renaming(self.library, example, migrated_name(example.name, number))
+        if earlier := next((other for other in result.counterparts if other.same_contract), None):
+            result = verified(self.library, example, self.library.index.example(earlier.name), base=None)
+            result.detail = f"already migrated; {result.detail}"
+        elif self.library.repo.exists(renaming.folder):
+            result.verdict = "blocked"
+            result.detail = f"{renaming.folder} exists; check it with `migrate plan {renaming.name} --verify`"
+        elif result.verdict != "refused" and not assessment.outside():
+            candidate = self._candidate(assessment, result, renaming)
+            self.try_out([candidate])
+            while result.verdict == "blocked" and assessment.learn(result.missing) and not assessment.outside():
+                self._made.clear()
+                candidate = self._candidate(assessment, result := surveyed(assessment), renaming)
+                self.try_out([candidate])
+            candidate.is_draft = self.draft and result.verdict != "pass"
+            return result, candidate
+        return result, None
+
     def _candidate(self, assessment: Assessment, result: Migration, renaming: Renaming) -> Candidate:
-        example = assessment.example
         files = retargeted(assessment, renaming)
         files |= readmes(assessment, renaming, files)
         pages, result.doc_findings = mended(self.library, files)
-        files |= pages
-        terms = Terms(self.library, files)
-        result.contract = terms.summary()
-        result.breaches = breaches(terms_of(self.library, example), terms, renaming)
-        return Candidate(assessment, renaming, files, result)
+        candidate = Candidate(assessment, renaming, files | pages, result)
+        self.compare_contracts(candidate)
+        return candidate
+
+    def compare_contracts(self, candidate: Candidate) -> None:
+        terms, original = Terms(self.library, candidate.files), terms_of(self.library, candidate.assessment.example)
+        candidate.result.contract = terms.summary()
+        candidate.result.breaches = breaches(original, terms, candidate.renaming)
 
     def _is_kept(self, candidate: Candidate) -> bool:
         return self.draft or candidate.result.verdict == "pass"
 
-    def _files(self, candidates: Sequence[Candidate]) -> dict[str, bytes]:
-        key = tuple(candidate.assessment.example.folder for candidate in candidates)
+    def files(self, candidates: Sequence[Candidate]) -> dict[str, bytes]:
+        """What the checkout gets, if these are applied."""
+        key = tuple((candidate.assessment.example.folder, candidate.is_draft) for candidate in candidates)
         if key not in self._made:
-            self._made[key] = self._make(candidates)
-        return self._made[key]
+            self._made[key] = self._shared_files(candidates)
+        return self._made[key] | {path: data for one in candidates for path, data in one.files.items()}
 
-    def _make(self, candidates: Sequence[Candidate]) -> dict[str, bytes]:
+    def _shared_files(self, candidates: Sequence[Candidate]) -> dict[str, bytes]:
         library = self.library
-        edited = HeaderWork.joined(candidate.assessment.work for candidate in candidates).edited(library, self.policies)
+        edited = HeaderWork.joined(candidate.work for candidate in candidates).edited(library, self.policies)
         files = {
             path: format_changes(library.repo.root, path, library.read(path), data) for path, data in edited.items()
         }
-        for candidate in candidates:
-            files |= candidate.files
-        return files | registered(library, [candidate.renaming for candidate in candidates])
+        return files | registered(library, [candidate.renaming for candidate in candidates if candidate.is_new])
 
-    def _try(self, candidates: Sequence[Candidate]) -> None:
-        files = self._files(candidates)
+    def try_out(self, candidates: Sequence[Candidate], *, blame: bool = True) -> None:
+        files = self.files(candidates)
         for done, candidate in enumerate(candidates):
             if len(candidates) > 1:
                 progress.report(done, len(candidates), f"{candidate.renaming.name}, with the others applied")
-            judge(self.library, files, candidate.renaming, candidate.result)
-            if candidate.result.verdict == "pass":
+            judge(self.library, files, candidate.renaming, candidate.result, blame=blame and candidate.is_new)
+            if candidate.result.verdict == "pass" and candidate.result.route:
                 candidate.result.detail += f"; {candidate.result.route}"
 
     def _concluded(self, results: list[Migration], kept: Sequence[Candidate]) -> Plan:
@@ -127,8 +150,8 @@ class Planner:
             unfinished = any(result.verdict not in ("pass", "refused") and not result.target for result in results)
             hint = " With --draft, the plan holds the mechanical part for you to finish by hand." if unfinished else ""
             return Plan(None, results, [], [], [], "", f"Nothing to apply.{hint}")
-        files = self._files(kept)
-        changed = sorted(path for path, data in files.items() if data != self.library.as_read(path))
+        files = self.files(kept)
+        files = {path: data for path, data in files.items() if data != self.library.as_read(path)}
         originals = {path: original for candidate in kept for path, original in candidate.originals().items()}
         diff = preview(self.library, files, originals)
         reruns = rerun_users(self.library, before={}, after=files) if self.rerun else Reruns([], [])
@@ -140,7 +163,7 @@ class Planner:
             next_step = f"Once a person approves this: cann-skills migrate apply {name}"
             if not self.rerun and any(map(self.library.checkout.header_name, files)):
                 next_step = f"The other users of the changed headers were NOT rerun.\n{next_step}"
-        return Plan(name, results, reruns.results, reruns.regressions, changed, diff, next_step)
+        return Plan(name, results, reruns.results, reruns.regressions, sorted(files), diff, next_step)
 
     def _stored(self, kept: Sequence[Candidate], files: dict[str, bytes]) -> StoredPlan:
         library = self.library

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from textwrap import indent
 
 from agent_tools.migration.analysis.counterparts import Counterpart
-from agent_tools.migration.analysis.fusion import Shortcut
 from agent_tools.migration.analysis.hazards import Hazard
 from agent_tools.migration.analysis.missing import Missing
+from agent_tools.migration.direct.comparison import Comparison
+from agent_tools.migration.direct.fusion import Shortcut
 from agent_tools.migration.verify.contract import Contract
 from agent_tools.workspace.reports import Report, Result, results_table
 from agent_tools.workspace.text import counted
@@ -32,6 +33,7 @@ class Migration(Result):
     hazards: list[Hazard] = field(default_factory=list)
     counterparts: list[Counterpart] = field(default_factory=list)
     l0c_to_ub: list[Shortcut] = field(default_factory=list)
+    profile: Comparison | None = None  # with --l0c-to-ub
     contract: Contract | None = None
     breaches: list[str] = field(default_factory=list)
     doc_findings: list[str] = field(default_factory=list)  # in the new READMEs, and not safe to fix unasked
@@ -52,15 +54,17 @@ class Migration(Result):
         lines += [f"{run.name}: {run.verdict}: {run.detail}" for run in self.runs]
         lines += [f"not checked: {line}" for line in self.not_checked]
         lines += dict.fromkeys(f"warning: {warning}" for run in self.runs for warning in run.warnings)
+        if self.profile:
+            lines.append(self.profile.text())
         if self.device_commands:
             lines.append("on an Ascend 950 machine:\n" + indent("\n".join(self.device_commands), "  "))
-        title = f"{self.name} -> {self.target}" if self.target else self.name
+        title = f"{self.name} -> {self.target}" if self.target not in (None, self.name) else self.name
         return f"{title}\n" + indent("\n".join(lines), "  ") if lines else ""
 
 
 def _in_full(results: list[Migration]) -> list[str]:
     if len(results) > _MOST_IN_FULL:
-        return []
+        return [f"{result.name}\n{indent(result.profile.text(), '  ')}" for result in results if result.profile]
     return [text for result in results if (text := result.text())]
 
 

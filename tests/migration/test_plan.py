@@ -113,6 +113,7 @@ def test_the_compiler_names_what_the_text_could_not_tell(checkout):
     assert result["verdict"] == "blocked"
     assert "ColumnMajor" in result["missing"][0]["component"]
     assert result["missing"][0]["nearest_at"].startswith(toy.LOADS_950)
+    assert result["missing"][0]["skeleton"] == toy.LOADS_950
 
 
 @pytest.mark.parametrize("path", ["examples/CMakeLists.txt", "examples/00_plain/matmul.cpp", toy.LOADS_950, toy.GOLDEN])

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.migration import toy
@@ -128,3 +130,17 @@ def test_another_kind_of_repository_gets_one_line(checkout, command):
     done = checkout.run("migrate", *command)
     assert done.status == 2
     assert "not a CATLASS checkout" in done.err
+
+
+def test_a_second_survey_sees_every_change(checkout):
+    checkout.commit(toy.tree(toy.COLUMNS))
+
+    def verdicts():
+        time.sleep(0.06)  # a file that is newer than this is never trusted
+        return [result["verdict"] for result in checkout.json("migrate", "survey")["results"]]
+
+    assert verdicts() == verdicts() == ["blocked"]
+    checkout.write({toy.LOADS_950: toy.loads("Ascend950", "RowMajor", "ColumnMajor")})
+    assert verdicts() == ["untried"]
+    checkout.write(toy.PLAIN)
+    assert verdicts() == ["untried", "untried"]

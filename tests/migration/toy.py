@@ -99,6 +99,13 @@ struct MmadAtlasA2Skipping : public MmadAtlasA2 {};
 """
 
 
+# Ascend 950 has no such path, so a load with this in it cannot be derived.
+GM_TO_L0 = """\
+    template <class T>
+    void Straight(T l0Tile, T gmTile) { AscendC::LoadData(l0Tile, gmTile, {}); }
+"""
+
+
 def load(tag, layout):
     return f"""
 template <class Element>
@@ -108,7 +115,7 @@ struct Load<Arch::{tag}, GemmType<Element, layout::{layout}>> {{
         tensor.SetGlobalBuffer((__gm__ Element*)address);
         return tensor.GetValue(layout::{layout}::At(i, j, rows, columns));
     }}
-}};
+{GM_TO_L0 * ((tag, layout) == ("AtlasA2", "ColumnMajor"))}}};
 """
 
 

@@ -5,25 +5,29 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from agent_tools.cpp.model import Span
 from agent_tools.cpp.type_names import TypeName
 from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.hazards import Hazard, find_hazards
-from agent_tools.migration.analysis.instantiation import Instantiation
-from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, Library, mentions, place
+from agent_tools.migration.analysis.instantiation import Instantiation, Unmatched
+from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, Library, is_tile, mentions, place
 from agent_tools.migration.analysis.missing import Missing, describe
+from agent_tools.migration.analysis.portability import why_by_hand
 from agent_tools.migration.rewrite import guards
 from agent_tools.migration.rewrite.includes import add_includes, lost_includes
+from agent_tools.migration.rewrite.l0a_layout import Relaid, find_selector, relay
 from agent_tools.migration.rewrite.policies import Policies, Policy, generalise, open_specialization
+from agent_tools.migration.rewrite.ports import Port, home_of, port_edits
 from agent_tools.project.model import Example
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.tree import is_inside
 
 Route = Literal["retarget", "unblock", "reimplement", "redesign"]
 _TEMPLATE_USE = re.compile(rb"(?<![\w:.])((?:\w+::)*[A-Z]\w*)\s*<")
+_TYPE_NAME = re.compile(rb"(?<![\w:.])[A-Z]\w*")
 
 
 @dataclass
@@ -34,6 +38,8 @@ class HeaderWork:
     specializations: dict[str, Symbol] = field(default_factory=dict)  # by place
     lifted: dict[tuple[str, Span], str] = field(default_factory=dict)  # what comes out of a guard, and its name
     includes: dict[str, list[str]] = field(default_factory=dict)  # what a header has to include from now on
+    ports: dict[str, Port] = field(default_factory=dict)  # by the place of A2's version
+    relaid: dict[tuple[str, Span], Relaid] = field(default_factory=dict)
 
     @classmethod
     def joined(cls, parts: Iterable[HeaderWork]) -> HeaderWork:
@@ -43,14 +49,22 @@ class HeaderWork:
             whole.specializations |= part.specializations
             whole.lifted |= part.lifted
             whole.includes |= part.includes
+            whole.ports |= part.ports
+            whole.relaid |= part.relaid
         return whole
 
+    def without_skeletons(self) -> HeaderWork:
+        return replace(self, ports={where: port for where, port in self.ports.items() if not port.notes})
+
     def steps(self) -> list[str]:
+        relaid = self.relaid.items()
         return [
             *(f"generalise {old} to {new.name}<ArchTag>" for old, new in self.policies.items() if not new.is_alias),
             *(f"let {symbol.name} take it ({where})" for where, symbol in self.specializations.items()),
             *(f"lift the guard from {name} ({path})" for (path, _), name in self.lifted.items()),
             *(f"include {', '.join(targets)} in {path}" for path, targets in self.includes.items()),
+            *(f"take L0A's layout from the architecture in {one.owner.name} ({path})" for (path, _), one in relaid),
+            *(port.step() for port in self.ports.values()),
         ]
 
     def edited(self, library: Library, policies: Policies) -> dict[str, bytes]:
@@ -59,7 +73,7 @@ class HeaderWork:
             named = policies.named_in(library.source(symbol.path).code, within)
             return [(self.policies[old.name], span) for old, span in named]
 
-        edits: dict[str, list[Edit]] = defaultdict(list)
+        edits = self._tile_edits(library)
         for path in {path for path, _ in self.lifted}:
             edits[path] += guards.lift(library.source(path), [span for file, span in self.lifted if file == path])
         for path, targets in self.includes.items():
@@ -77,6 +91,15 @@ class HeaderWork:
             )
         return {path: splice(library.read(path), listed) for path, listed in edits.items()}
 
+    def _tile_edits(self, library: Library) -> dict[str, list[Edit]]:
+        edits: dict[str, list[Edit]] = defaultdict(list)
+        for path, edit in port_edits(library, self.ports.values()):
+            edits[path].append(edit)
+        if self.relaid and (selector := find_selector(library)):
+            for (path, _), relaid in self.relaid.items():
+                edits[path].append(relay(selector, relaid))
+        return edits
+
 
 class Assessment:
     def __init__(self, library: Library, policies: Policies, example: Example) -> None:
@@ -92,7 +115,8 @@ class Assessment:
         self._includers = library.include_chains(example.sources)
         self._admitted: set[int] = set()
         for unmatched in self.types.unmatched:
-            self._miss(describe(library, *unmatched))
+            self._derive(unmatched)
+        self._relay()
         for path in example.sources:
             for old, _ in policies.named_in(library.source(path).code):
                 if old.name not in self.stand_ins:
@@ -102,6 +126,18 @@ class Assessment:
         for owner, member in self.types.guarded_members.values():
             if guards.can_lift(library.source(owner.path), member.span.start):
                 self.work.lifted[owner.path, member.span] = f"{owner.name}::{member.name}"
+
+    def learn(self, missing: Iterable[Missing]) -> bool:
+        """Takes in tiles that only the compiler found to be missing. Says whether there is now more to edit."""
+        known, ports = len(self.types.unmatched), len(self.work.ports)
+        scope = self.types.file_scope(self.example.folder)
+        for one in missing:
+            self.types.instantiate(self.types.evaluate(one.component, scope), scope, 0)
+            self.hazards = find_hazards(self.types)
+            for unmatched in self.types.unmatched[known:]:
+                self._derive(unmatched._replace(needed_at=one.needed_at))
+            known = len(self.types.unmatched)
+        return len(self.work.ports) > ports
 
     def with_effect(self, effect: str) -> list[Hazard]:
         return [hazard for hazard in self.hazards if hazard.effect == effect]
@@ -120,6 +156,8 @@ class Assessment:
         edited = {
             *(path for path, _ in work.lifted),
             *work.includes,
+            *(path for path, _ in work.relaid),
+            *(port.home for port in work.ports.values()),
             *(one.path for one in work.specializations.values()),
         }
         edited |= {policy.old.path for policy in work.policies.values() if not policy.is_alias}
@@ -128,6 +166,42 @@ class Assessment:
     def _miss(self, missing: Missing) -> None:
         if all(missing.component != known.component for known in self.missing):
             self.missing.append(missing)
+
+    def _derive(self, unmatched: Unmatched) -> None:
+        """Makes the missing tile from A2's, or else its skeleton."""
+        original = unmatched.original
+        if not (original and is_tile(original)):
+            self._miss(describe(self.library, *unmatched))
+            return
+        port = Port(original, home_of(self.library, original))
+        if why := why_by_hand(self.library, original, self.hazards):
+            missing = describe(self.library, *unmatched)
+            missing.why, missing.skeleton = why, port.home
+            missing.tile_check = f"cann-skills tile check {port.home} --arch {NEW_ARCH}"
+            port = port._replace(notes=missing.notes())
+            self._miss(missing)
+        self._port(port)
+
+    def _port(self, port: Port) -> None:
+        """With what it needs from headers that stay Atlas A2's alone, such as its primary template."""
+        symbol = port.symbol
+        if place(symbol) in self.work.ports:
+            return
+        self.work.ports[place(symbol)] = port
+        for word in dict.fromkeys(_TYPE_NAME.findall(self.library.source(symbol.path).code, *symbol.declaration.span)):
+            named = self.types.find(word.decode(), symbol)
+            if named and not self.library.can_serve(named):
+                is_helper = named.qualified_name != symbol.qualified_name
+                cases = [case for case in self.types.specializations(named) if is_helper and case.path == named.path]
+                for needed in (named, *cases):
+                    self._port(Port(needed, home_of(self.library, needed)))
+
+    def _relay(self) -> None:
+        self.work.relaid = self.types.relaid
+        if selector := self.types.selector:
+            for path, _ in self.work.relaid:
+                if selector.symbol.path not in (path, *self.library.include_chains([path])):
+                    self.work.includes[path] = [selector.symbol.include]
 
     def _stand_in(self, old: Symbol) -> Policy:
         templates = {symbol.qualified_name for symbol in self._reached if mentions(symbol.declaration, old.name)}
@@ -161,7 +235,8 @@ class Assessment:
             return
         self._admitted.add(id(symbol))
         is_shut_out = NEW_ARCH not in symbol.compiled_archs
-        if is_shut_out and not self._lift_guards(symbol):
+        is_copied = place(symbol) in self.work.ports and not self.library.can_serve(symbol)
+        if is_shut_out and not is_copied and not self._lift_guards(symbol):
             if all(unmatched.instance.name != symbol.qualified_name for unmatched in self.types.unmatched):
                 self._miss(describe(self.library, TypeName(symbol.qualified_name), needed_at, symbol))
         elif is_shut_out or symbol.layer == EXAMPLE_LAYER:

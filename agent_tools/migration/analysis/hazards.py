@@ -54,7 +54,7 @@ def find_hazards(types: Instantiation) -> list[Hazard]:
         found = list(_operand_hazards(types, scope, source))
         if owner not in read:
             read.add(owner)
-            found += _pattern_hazards(scope, source)
+            found += (one for one in _pattern_hazards(scope, source) if not _is_rewritten(types, scope.symbol, one[0]))
         for rule, offset in found:
             details = (rule[key] for key in ("reason", "remedy", "source"))
             hazard = Hazard(rule["rule"], rule["effect"], scope.symbol.path, source.line(offset), *details)
@@ -62,10 +62,19 @@ def find_hazards(types: Instantiation) -> list[Hazard]:
     return sorted(hazards.values(), key=lambda hazard: ("refuses", "blocks", "review").index(hazard.effect))
 
 
+def _is_rewritten(types: Instantiation, symbol: Symbol, rule: dict[str, Any]) -> bool:
+    """The plan itself changes the tag of a tile that it derives, and the layout that a mere list of types gives L0A."""
+    if rule["rule"] == "fixed-tag":
+        return any(unmatched.original is symbol for unmatched in types.unmatched)
+    is_list = all(member.kind != "function" for member in symbol.declaration.members)
+    return rule["rule"] == "l0a-layout" and is_list and bool(types.relaid)
+
+
 def _pattern_hazards(scope: Scope[Symbol], source: Source) -> Iterator[tuple[dict[str, Any], int]]:
     for rule in _rules():
         if "pattern" in rule and not (rule.get("library_only") and scope.symbol.layer in _RETARGETED):
-            for match in re.compile(rule["pattern"].encode()).finditer(source.code, *scope.symbol.declaration.span):
+            text = source.data if rule.get("in_strings") else source.code
+            for match in re.compile(rule["pattern"].encode()).finditer(text, *scope.symbol.declaration.span):
                 if _is_live(source, scope, match.start()):
                     yield rule, match.start()
 

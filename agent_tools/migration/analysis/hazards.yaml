@@ -2,6 +2,7 @@
 #
 # effect     refuses: the contract cannot be kept. blocks: a person has to rewrite it. review: read it before a device run.
 # pattern    a regular expression over code, without comments and strings
+# in_strings the pattern sees comments and strings too
 # operands   element types that may not reach a Cube instruction
 sources:
   changes: &changes
@@ -39,6 +40,14 @@ hazards:
     reason: the register behind this call is gone on Ascend 950
     remedy: Drop the debug check, or compute the extreme with a register-based Reduce.
     source: *changes
+
+  - rule: unwritten
+    effect: blocks
+    pattern: '"Write this for Ascend 950"'
+    in_strings: true
+    reason: this skeleton from a draft has no body yet
+    remedy: Write the body in place of this line, as the comment above the class says.
+    source: *catlass
 
   - rule: l0-fill
     effect: review

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from agent_tools.cpp.lists import find_calls
-from agent_tools.cpp.model import Declaration
+from agent_tools.cpp.model import Declaration, Span
 from agent_tools.cpp.templates.evaluation import Match, best_match, is_usable
 from agent_tools.cpp.templates.scopes import Scope, closest
 from agent_tools.cpp.type_names import Step, TypeName
 from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import Types
-from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, OLD_ARCH, OLD_TAG, Library
+from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, OLD_ARCH, OLD_TAG, Library, is_tile
+from agent_tools.migration.rewrite.l0a_layout import Relaid, as_on_new_arch, find_selector
 from agent_tools.project.model import Example
 
 _MOST_CALLS = 20_000
@@ -38,6 +39,8 @@ class Instantiation(Types):
         self.unmatched: list[Unmatched] = []
         self.displaced: list[tuple[Symbol, Symbol]] = []  # a block of A2's, and the other one that 950 takes for it
         self.guarded_members: dict[int, tuple[Symbol, Declaration]] = {}  # asked for, but only A2 compiles them
+        self.selector = find_selector(library)
+        self.relaid: dict[tuple[str, Span], Relaid] = {}  # aliases that have to follow the architecture
         self._calls: set[TypeName] = set()
         functions = [found for found in self.own.symbols if _is_function(found)]
         for function in functions:
@@ -67,6 +70,18 @@ class Instantiation(Types):
                 return self.value_of(found, inside, step.arguments)
         return super().member(owner, step, user, offset)
 
+    def value_of(
+        self, found: Declaration, scope: Scope[Symbol], arguments: tuple[TypeName, ...] | None = None
+    ) -> TypeName:
+        """A class of the library that is given Ascend 950's tag gets that chip's layout of L0A."""
+        value = super().value_of(found, scope, arguments)
+        if not self.selector or scope.symbol.layer == EXAMPLE_LAYER or not (new := as_on_new_arch(found, value)):
+            return value
+        if self.evaluate("ArchTag", scope, found.span.start).base_name != NEW_TAG:
+            return value
+        self.relaid[scope.symbol.path, found.span] = Relaid(scope.symbol, found, new.arguments is not None)
+        return new
+
     def choose(self, instance: TypeName, template: Symbol, user: Scope[Symbol], offset: int) -> Match[Symbol] | None:
         """What Ascend 950 compiles comes first, and then what it could once a guard lets it in."""
         if template.library == _NOT_FOLLOWED:
@@ -82,17 +97,21 @@ class Instantiation(Types):
             return best_match(matches, template)
         if is_usable(template.declaration) and self.library.can_serve(template):
             return self.primary_match(template, instance)
-        self._note_unmatched(instance, template, user, offset)
-        return None
+        return self._borrow(instance, template, user, offset)
 
-    def _note_unmatched(self, instance: TypeName, template: Symbol, user: Scope[Symbol], offset: int) -> None:
+    def _borrow(self, instance: TypeName, template: Symbol, user: Scope[Symbol], offset: int) -> Match[Symbol] | None:
+        """Notes what is missing. A2's tile is followed in its place, since Ascend 950's is made from it."""
         on_a2 = [found for found in self.specializations(template) if OLD_ARCH in found.compiled_archs]
-        originals = self.matches(on_a2, _on_a2(instance))
+        originals = self.matches(on_a2, _retagged(instance, NEW_TAG, OLD_TAG))
         original = max(originals, key=lambda match: (match.certain, match.strictness), default=None)
         if original or not self.library.can_serve(template):
             line = self.library.source(user.symbol.path).line(offset)
             symbol = original.symbol if original else None
             self.unmatched.append(Unmatched(instance, f"{user.symbol.path}:{line}", symbol))
+        if not (original and is_tile(original.symbol)):
+            return None
+        bindings = {name: _retagged(value, OLD_TAG, NEW_TAG) for name, value in original.bindings.items()}
+        return Match(original.symbol, bindings, original.strictness, original.certain)
 
     def enter(self, inside: Scope[Symbol]) -> None:
         inside.declaration = self.library.with_bodies(inside.symbol)
@@ -132,6 +151,6 @@ def _is_function(symbol: Symbol) -> bool:
     return symbol.declaration.kind == "function" and symbol.declaration.body is not None
 
 
-def _on_a2(value: TypeName) -> TypeName:
-    name = value.name.removesuffix(NEW_TAG) + OLD_TAG if value.base_name == NEW_TAG else value.name
-    return TypeName(name, value.arguments and tuple(map(_on_a2, value.arguments)))
+def _retagged(value: TypeName, old: str, new: str) -> TypeName:
+    name = value.name.removesuffix(old) + new if value.base_name == old else value.name
+    return TypeName(name, value.arguments and tuple(_retagged(item, old, new) for item in value.arguments))

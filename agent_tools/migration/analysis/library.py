@@ -29,6 +29,10 @@ def place(symbol: Symbol) -> str:
     return f"{symbol.path}:{symbol.line}"
 
 
+def is_tile(symbol: Symbol) -> bool:
+    return symbol.layer != EXAMPLE_LAYER and "tile" in symbol.path.split("/")[:-1]
+
+
 def mentions(declaration: Declaration, name: str) -> bool:
     """Whether a specialization is selected by this name."""
     return any(name in re.findall(r"\w+", argument.text) for argument in declaration.arguments or ())
@@ -112,6 +116,10 @@ class Library:
     @cached_property
     def _includes(self) -> dict[str, list[str]]:
         return self.index.includes()
+
+    def includers(self, header: str) -> list[str]:
+        """The library headers that include one directly."""
+        return sorted(path for path, included in self._includes.items() if header in included and path in self._headers)
 
     def include_chains(self, roots: Iterable[str]) -> dict[str, str]:
         """Each library header that some files include on any architecture, with the file that first brings it in."""

@@ -24,6 +24,9 @@ class Missing:
     on_a2: str | None  # where Atlas A2's is
     nearest: str | None
     nearest_at: str | None
+    why: str = ""  # it cannot be derived
+    skeleton: str | None = None  # the header in which a draft holds its interface
+    tile_check: str | None = None  # the command that checks it alone, once it is written
 
     def text(self) -> str:
         lines = [f"missing {self.component}", f"  needed at {self.needed_at}"]
@@ -31,7 +34,16 @@ class Missing:
             lines.append(f"  on A2: {self.on_a2}")
         if self.nearest:
             lines.append(f"  nearest on Ascend 950: {self.nearest} ({self.nearest_at})")
+        if self.skeleton:
+            lines += [f"  to write by hand: {self.why}", f"  a draft has its skeleton in {self.skeleton}"]
+            lines.append(f"  check it with: {self.tile_check}")
         return "\n".join(lines)
+
+    def notes(self) -> tuple[str, ...]:
+        """The comment above its skeleton."""
+        sibling = [f"For the instructions, see {self.nearest_at}"] if self.nearest_at else []
+        reason = f"{self.why[:1].upper()}{self.why[1:]}."
+        return reason, f"For the addresses, see {self.on_a2}", *sibling, f"Check it with: {self.tile_check}"
 
 
 def describe(library: Library, instance: TypeName, needed_at: str, original: Symbol | None) -> Missing:
@@ -68,6 +80,7 @@ def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> S
     name_words = _words(instance.base_name) - {"tile", "block"}
     features, words = set(_features(instance)), _words(str(instance))
     folder, file = posixpath.split(original.path if original else "")
+    namesake = posixpath.join(posixpath.dirname(folder), NEW_TAG.lower(), file)
 
     def likeness(symbol: Symbol) -> float:
         label = symbol.declaration.label
@@ -75,6 +88,7 @@ def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> S
             8 * is_named(symbol.qualified_name, instance.name)
             + fuzz.ratio(_spoken(symbol.name), _spoken(instance.base_name)) / 12
             + 2 * (posixpath.basename(symbol.path) == file)
+            + 12 * (symbol.path == namesake)
             + 2 * len(posixpath.commonpath([folder, symbol.path]).split("/"))
             + len(features & set(_features(parse_type(label))))
             + len(words & _words(label)) / 2

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.counterparts import counterparts
-from agent_tools.migration.analysis.fusion import shortcuts
 from agent_tools.migration.analysis.library import place
 from agent_tools.migration.analysis.missing import Missing
+from agent_tools.migration.direct.fusion import shortcuts
 from agent_tools.migration.reports import Migration
 from agent_tools.workspace.text import counted
 

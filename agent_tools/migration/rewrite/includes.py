@@ -9,6 +9,7 @@ from agent_tools.cpp.model import Declaration, Include, Source, Span
 from agent_tools.migration.analysis.library import NEW_ARCH, Library
 from agent_tools.project.model import Example
 from agent_tools.workspace.changes import Edit
+from agent_tools.workspace.generating import licence_of
 from agent_tools.workspace.text import newline_of
 
 _NAME = re.compile(rb"(?<![\w.])(?<!->)[A-Za-z_]\w*(?:::\w+)*")
@@ -43,6 +44,16 @@ def add_includes(source: Source, targets: list[str]) -> Edit:
     return Edit(
         offset, offset, b"".join(f'#include "{target}"'.encode() + newline_of(source.data) for target in targets)
     )
+
+
+def new_header(library: Library, path: str, like: str, targets: Iterable[str], scope: str, text: bytes) -> bytes:
+    """With the licence notice and the line endings of the header `like`."""
+    macro = re.sub(r"\W", "_", library.checkout.header_name(path) or path).upper()
+    includes = "".join(f'#include "{target}"\n' for target in targets)
+    opening, closing = (f"namespace {scope} {{\n\n", f"\n\n}} // namespace {scope}") if scope else ("", "")
+    head = f"{licence_of(library.read(like))}#ifndef {macro}\n#define {macro}\n\n{includes}\n{opening}"
+    data = head.encode() + text.replace(b"\r\n", b"\n") + f"{closing}\n\n#endif // {macro}\n".encode()
+    return data.replace(b"\n", newline_of(library.read(like)))
 
 
 def clashing_include_guards(library: Library, example: Example) -> list[str]:

@@ -67,7 +67,8 @@ class Renaming:
         anywhere = rf"(?<![A-Za-z0-9_])(?:{numbered})(?![A-Za-z0-9_]|\.md)"
         # A name without a number, such as `matmul`, is also a word of the code. It counts in commands and paths.
         places = ("./", "bin/", "build/", "build.sh ", "--target ", f"{EXAMPLES}/", f"{folder_of(example.folder)}/")
-        behind = "|".join(f"(?<={re.escape(place)})" for place in places)
+        in_scripts = [f"bin{quote}{joint}{quote}" for quote in "\"'" for joint in (", ", " / ")]
+        behind = "|".join(f"(?<={re.escape(place)})" for place in (*places, *in_scripts))
         self._in_text = re.compile(rf"{anywhere}|(?:{behind})(?:{plain})(?![\w.-])".encode())
         self._in_build = re.compile(rf"{anywhere}|(?<![\w./{{-])(?:{plain})(?![\w./-])".encode())
 

@@ -28,8 +28,13 @@ class Reruns(NamedTuple):
     regressions: list[str]
 
 
-def judge(library: Library, files: Mapping[str, bytes], renaming: Renaming, result: Migration) -> None:
-    """Runs an example of the checkout with `files` laid over it, and puts the verdict in `result`."""
+def judge(
+    library: Library, files: Mapping[str, bytes], renaming: Renaming, result: Migration, *, blame: bool = True
+) -> None:
+    """Runs an example of the checkout with `files` laid over it, and puts the verdict in `result`.
+
+    With `blame`, a shape that fails is also run with the A2 original.
+    """
     if result.breaches:
         result.verdict, result.detail = "fail", f"the contract is broken: {result.breaches[0]}"
         return
@@ -39,7 +44,9 @@ def judge(library: Library, files: Mapping[str, bytes], renaming: Renaming, resu
     result.runs = [_trial(run.shape or run.name, run) for run in ran.runs]
     result.checked, result.not_checked = ran.checked, ran.not_checked
     if ran.verdict != "pass":
-        _explain(library, renaming.old_folder, ran, result)
+        _explain(library, ran, result)
+        if blame and result.verdict == ran.verdict:
+            _try_original(library, renaming.old_folder, ran, result)
         return
     result.verdict, result.detail = "pass", ran.detail
     if result.route == "reimplement":  # the survey saw an obstacle in code that the compiler discards
@@ -50,18 +57,21 @@ def _trial(name: str, run: Run) -> Trial:
     return Trial(name, run.verdict, f"{run.detail} {run.command()}".strip(), run.arguments, run.warnings)
 
 
-def _explain(library: Library, old_folder: str, run: ExampleResult, result: Migration) -> None:
+def _explain(library: Library, run: ExampleResult, result: Migration) -> None:
     result.missing = result.missing or from_compiler(library, "\n".join(part.output for part in run.runs))
     if obstacle := obstacles(result):
         result.verdict, result.detail, result.route = "blocked", obstacle, "reimplement"
         return
     result.verdict, result.detail = run.verdict, run.detail
+
+
+def _try_original(library: Library, old_folder: str, run: ExampleResult, result: Migration) -> None:
     for failed in [part for part in run.runs if part.verdict == "fail"][:1]:
         tree = Tree(library.repo.root)
         same = Options(failed.arguments, cores=failed.cores) if failed.shape else Options(shape="aligned")
         original = run_example(tree, read_example(Checkout(tree), old_folder), same)
         name = f"{result.name}, {failed.shape or 'aligned'}"
-        result.runs += [_trial(name, part) for part in original.runs]
+        result.runs += [replace(_trial(name, part), warnings=[]) for part in original.runs]
         if original.verdict != "pass":
             result.detail += f"; the A2 example does not pass at this shape either ({original.verdict})"
 
