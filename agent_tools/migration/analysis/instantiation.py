@@ -75,6 +75,8 @@ class Instantiation(Types):
     ) -> TypeName:
         """A class of the library that is given Ascend 950's tag gets that chip's layout of L0A."""
         value = super().value_of(found, scope, arguments)
+        if found.name == "LayoutDst" and any(one.original is scope.symbol for one in self.unmatched):
+            return as_on_new_arch(scope.symbol.declaration, value) or value  # as its skeleton will have it
         if not self.selector or scope.symbol.layer == EXAMPLE_LAYER or not (new := as_on_new_arch(found, value)):
             return value
         if self.evaluate("ArchTag", scope, found.span.start).base_name != NEW_TAG:

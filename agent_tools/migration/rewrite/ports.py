@@ -24,6 +24,7 @@ from agent_tools.workspace.text import newline_of
 
 UNWRITTEN = "Write this for Ascend 950"
 _OLD_TAG = re.compile(rb"\b%s\b" % OLD_TAG.encode())
+_INSTRUCTION = re.compile(rb"\b(?:Load(?:Data|Image)\w*|DataCopy\w*|Fixpipe|Fill|InitConstValue|Set\w+Boundary)\s*[(<]")
 _L0A_LAYOUT = re.compile(rb"(LayoutDst\s*=\s*(?:\w+::)*)%s\b" % OLD_LAYOUT.encode())
 
 
@@ -34,7 +35,7 @@ class Port(NamedTuple):
 
     def step(self) -> str:
         found = self.symbol.declaration
-        what = "in a draft, add a skeleton of" if self.notes else "derive"
+        what = "in a draft, add a skeleton of" if self.notes else "derive" if found.is_specialization else "declare"
         return f"{what} {found.name} for Ascend 950 from A2's ({self.symbol.path}:{found.line})"
 
 
@@ -127,7 +128,8 @@ def _skeleton(source: Source, found: Declaration, notes: tuple[str, ...]) -> byt
     bodies = [
         Edit(*member.body, f"{{\n{stop}\n}}".encode())
         for member in found.members
-        if member.kind == "function" and member.body and member.name.lstrip("~") != found.name
+        if member.kind == "function" and member.body
+        if member.name == "operator()" or _INSTRUCTION.search(source.code, *member.body)
     ]
     text = _L0A_LAYOUT.sub(rb"\1" + NEW_LAYOUT.encode(), _retagged(source, found.span, bodies))
     text = re.sub(rb"\b%s(, [\w:]*\bA2>)" % OLD_LAYOUT.encode(), NEW_LAYOUT.encode() + rb"\1", text)
