@@ -18,9 +18,11 @@ from agent_tools.cpu_model.toolchain import (
     runtime_object,
     units_needed,
 )
+from agent_tools.cpu_model.vendor.accesses import structs_in_memory, watch_pointers
+from agent_tools.cpu_model.vendor.ir import IR_FLAGS, MARKED_IR, Module
 from agent_tools.project.includes import gather
 from agent_tools.project.model import Program
-from agent_tools.workspace.cache import digest, made, scratch_folder
+from agent_tools.workspace.cache import code_stamp, digest, made, scratch_folder
 from agent_tools.workspace.parallel import thread_pool
 from agent_tools.workspace.tree import Tree
 
@@ -54,7 +56,8 @@ def build(tree: Tree, program: Program) -> Built:
     compiler = find_compiler()
     program, files = mirrored_files(tree, program)
     contents = (part for path in sorted(files) for part in (path, files[path]))
-    key = digest(compiler.identity, model_digest(), repr((program, COMMON_FLAGS, _DEVICE_FLAGS)), *contents)
+    flags = repr((program, COMMON_FLAGS, _DEVICE_FLAGS))
+    key = digest(compiler.identity, model_digest(), code_stamp("cpu_model/vendor"), flags, *contents)
     job = _Job(compiler, program, files, key)
     folder = made("builds", key, job.run)
     read = (folder / "files").read_text(encoding="utf-8", errors="surrogateescape").splitlines()
@@ -136,17 +139,25 @@ class _Job:
             *(f"CPU_MODEL_CORES={cores}", f"CPU_MODEL_LIBRARY={int(program.shared)}"),
             *program.defines,
         ]
-        arguments = [
-            *COMMON_FLAGS,
-            *_DEVICE_FLAGS,
-            "-O1" if program.optimize and is_main else "-O0",
-            *(f"-D{define}" for define in defines),
-        ]
+        level = "-O1" if program.optimize and is_main else "-O0"
+        arguments = [*COMMON_FLAGS, *_DEVICE_FLAGS, level, *(f"-D{define}" for define in defines)]
         arguments += [*(f"-I./{folder}" for folder in program.include_dirs), f"-I{INCLUDE}", *program.flags]
         arguments += [] if is_main else ["-fvisibility=hidden"]
-        arguments += ["-MD", "-MF", f"{target}.d", "-x", "c++", "-c", f"./{program.sources[number]}", "-o", str(target)]
-        run_compiler(self.compiler, arguments, self.scratch / "mirror")
+        arguments += ["-MD", "-MF", f"{target}.d", "-x", "c++", f"./{program.sources[number]}"]
+        if any(b"<<<" in data for data in self.files.values()):
+            levels = [level, *(flag for flag in program.flags if flag.startswith("-O"))]
+            arguments = [*levels, *IR_FLAGS, str(self._with_watched_pointers(arguments, target.with_suffix(".ll")))]
+        run_compiler(self.compiler, [*arguments, "-c", "-o", str(target)], self.scratch / "mirror")
         return target
+
+    def _with_watched_pointers(self, arguments: list[str], path: Path) -> Path:
+        """A kernel's plain loads and stores are instructions too, and only its IR shows them."""
+        arguments = [*arguments, *MARKED_IR, "-S", "-emit-llvm", "-o", str(path)]
+        run_compiler(self.compiler, arguments, self.scratch / "mirror")
+        module = Module(path.read_text(encoding="utf-8"))
+        watch_pointers(module, structs_in_memory(self.files.values()))
+        path.write_text(module.text(), encoding="utf-8")
+        return path
 
     def _link(self, arguments: list[str | Path], target: Path) -> None:
         run_compiler(

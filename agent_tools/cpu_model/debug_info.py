@@ -1,8 +1,10 @@
 """Turns an address in a built program into the source line that it came from."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,6 +12,7 @@ from typing import Any, NamedTuple
 # For each compiler run whose code issues instructions. A kernel is not inlined, so line tables are enough.
 # The version comes first: after the other flag, it would turn on all debug information.
 DEBUG_FLAGS = ("-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=.")
+_OF_A_FUNCTION = {"DW_AT_low_pc", "DW_AT_high_pc", "DW_AT_name", "DW_AT_decl_line"}
 
 
 class Line(NamedTuple):
@@ -33,22 +36,48 @@ def calling_line(program: str, return_offset: int) -> Line | None:
     return spans[at - 1].line if at and address < spans[at - 1].end else None
 
 
+def calling_function(program: str, return_offset: int) -> str:
+    """Its name, with no scope or template arguments. Empty unless the build has kept the names."""
+    functions, address = _functions(program), return_offset - 1
+    at = bisect_right(functions, address, key=lambda function: function[0])
+    return functions[at - 1][2] if at and address < functions[at - 1][1] else ""
+
+
+@lru_cache(maxsize=8)
+def _functions(program: str) -> list[tuple[int, int, str]]:
+    found = []
+    with _debug_information(program) as (dwarf, base):
+        units = (unit for unit in dwarf.iter_CUs() if unit["version"] <= 4) if dwarf else ()
+        for entry in (entry.attributes for unit in units for entry in unit.iter_DIEs()):
+            if entry.keys() >= _OF_A_FUNCTION and (start := entry["DW_AT_low_pc"].value):
+                name = entry["DW_AT_name"].value.decode(errors="replace")
+                found.append((start - base, start - base + entry["DW_AT_high_pc"].value, re.split(r"\b<", name)[0]))
+    return sorted(found)
+
+
 @lru_cache(maxsize=8)
 def _spans(program: str) -> list[_Span]:
+    spans: list[_Span] = []
+    with _debug_information(program) as (dwarf, base):
+        tables = filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())) if dwarf else ()
+        spans += (span for table in tables for span in _table_spans(table, base))
+    return sorted(spans)
+
+
+@contextmanager
+def _debug_information(program: str) -> Iterator[tuple[Any, int]]:
+    """None if there is none, and the program's first address. A report without its calls is still a report."""
     from elftools.common.exceptions import DWARFError, ELFError
     from elftools.elf.elffile import ELFFile
 
-    try:
-        with open(program, "rb") as file:
-            elf = ELFFile(file)
-            if not elf.get_section_by_name(".debug_line"):
-                return []
+    dwarf, base = None, 0
+    with suppress(OSError, ELFError), open(program, "rb") as file:
+        elf = ELFFile(file)
+        if elf.get_section_by_name(".debug_line"):
             base = min(segment["p_vaddr"] for segment in elf.iter_segments("PT_LOAD"))
             dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
-            tables = filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs()))
-            return sorted(span for table in tables for span in _table_spans(table, base))
-    except (OSError, ELFError, DWARFError):  # a report without its calls is still a report
-        return []
+    with suppress(ELFError, DWARFError):
+        yield dwarf, base
 
 
 def _table_spans(table: Any, base: int) -> Iterator[_Span]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from agent_tools.cpu_model.debug_info import Line, calling_line
+from agent_tools.cpu_model.debug_info import Line, calling_function, calling_line
 from agent_tools.cpu_model.sync_rules import RULES
 
 _SHOWN_CALLS = 4
@@ -72,6 +72,8 @@ def read_finding(kind: str, message: str, details: str) -> Finding:
     stacks = [stack_of(place[5:]) for place in places]
     found = list(map(_access, places, stacks))
     accesses, stacks = found[1::-1], stacks[1::-1]
+    if places[1:]:
+        message = message.replace(f"which {places[1][0]} ", f"which {found[1].instruction} ", 1)
     earlier, later = _where_calls_part(stacks[0], stacks[-1]) if memory else (stacks[0][0], stacks[-1][0])
     return Finding(
         rule,
@@ -88,16 +90,31 @@ def read_finding(kind: str, message: str, details: str) -> Finding:
 
 
 def _access(place: Sequence[str], stack: Sequence[Line]) -> Access:
-    instruction, action, pipe, core, block = place[:5]
+    action, pipe, core, block = place[1:5]
+    instruction = api_called(place[5:]) or place[0]
     return Access(instruction, action, pipe, core, int(block), stack[0].path, stack[0].line, list(map(str, stack[1:])))
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """One for a pair of lines, errors first. A hang leads, since it can cause the others."""
+    """One for a pair of lines, errors first, and a cause before what may follow from it.
+
+    A hang can cause all the others. An instruction that reads too early also overtakes all before the write.
+    """
     first: dict[Hashable, Finding] = {}
+    turns: dict[tuple[str, int], int] = {}
     for finding in findings:
         first.setdefault(finding.key(), finding)
-    return sorted(first.values(), key=lambda finding: (finding.rule != "hang", finding.severity != "error"))
+        turns.setdefault((finding.path, finding.line), len(turns))
+
+    def rank(one: Finding) -> tuple[bool, bool, int, bool]:
+        return (
+            one.rule != "hang",
+            one.severity != "error",
+            turns[one.path, one.line],
+            one.accesses[-1].action != "reads",
+        )
+
+    return sorted(first.values(), key=rank)
 
 
 def stack_of(fields: Sequence[str]) -> list[Line]:
@@ -109,6 +126,18 @@ def stack_of(fields: Sequence[str]) -> list[Line]:
     if not stack or (site.line and not posixpath.isabs(site.path)):
         stack[: bool(stack) and stack[0].path == site.path] = [site]
     return stack
+
+
+def api_called(fields: Sequence[str]) -> str:
+    """The function of the vendor's headers that the checkout's code called. Our own headers say it themselves."""
+    path, _, *frames = fields
+    inner = None
+    for program, offset in () if path else zip(frames[::2], frames[1::2], strict=True):
+        line = calling_line(program, int(offset, 16))
+        if line and not posixpath.isabs(line.path):
+            return calling_function(*inner) if inner else ""
+        inner = (program, int(offset, 16)) if line else inner
+    return ""
 
 
 def _where_calls_part(one: list[Line], other: list[Line]) -> tuple[Line, Line]:

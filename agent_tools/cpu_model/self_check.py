@@ -12,7 +12,7 @@ from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.scripts import SEEDED
 from agent_tools.cpu_model.stage import Watch, environment_for, missing_dependency
 from agent_tools.cpu_model.steps import Command, Steps
-from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble, with_cause
+from agent_tools.cpu_model.verdict import Judgement, last_words, records, trouble, with_cause, without_data
 from agent_tools.cpu_model.wrong_numbers import Results
 from agent_tools.project.model import Example
 from agent_tools.workspace.cache import digest, made, scratch_folder
@@ -59,8 +59,7 @@ class SelfCheck:
             for command in self.steps.before:
                 data = self._script(command)
                 if trouble(data):
-                    failed = Judgement("fail", f"{command[0]} made no data{last_words(data)}")
-                    return missing_dependency(data, command[0]) or failed, data
+                    return missing_dependency(data, command[0]) or without_data(data, command[0]), data
             if self.keeps_data:
                 self._keep_data()
             results = Results(self.root)
@@ -86,6 +85,8 @@ class SelfCheck:
         for command, check in zip(self.steps.after, checks[1:], strict=True):
             if missing := missing_dependency(check, command[0]):
                 return missing
+            if (limit := trouble(check)) and limit.verdict == "blocked":
+                return Judgement("blocked", f"{command[0]} {limit.detail}")
         if complaint := _complaint(checks):
             if not records(outcome, "gap") or _complaint(checks := self._again(CPU_MODEL_TRY="zeros-in-results")):
                 return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *self._causes(outcome)]))

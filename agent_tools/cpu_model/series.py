@@ -12,7 +12,16 @@ from agent_tools.cpu_model.process import Outcome
 from agent_tools.cpu_model.recipe import parameter_names
 from agent_tools.cpu_model.shapes import FEW_CORES, Shape, ShapeName, cube_cores, shapes_for
 from agent_tools.cpu_model.stage import Stage
-from agent_tools.cpu_model.verdict import Judgement, findings, had_nothing_to_do, is_refusal, printed, records, warnings
+from agent_tools.cpu_model.verdict import (
+    NO_DATA,
+    Judgement,
+    findings,
+    had_nothing_to_do,
+    is_refusal,
+    printed,
+    records,
+    warnings,
+)
 from agent_tools.workspace.reports import Verdict
 from agent_tools.workspace.text import counted
 
@@ -78,7 +87,7 @@ class Series:
         # Data that is set by hand fits one list of arguments.
         for shape in chosen[: 1 if self.stage.script_arguments else None]:
             self._run_shape(shape)
-            if any(run.verdict == "blocked" or "time limit" in run.detail for run in self.runs):
+            if any(run.verdict == "blocked" for run in self.runs):
                 break
         if not self.runs:
             self._run_own()
@@ -105,7 +114,8 @@ class Series:
             shape = shape.on_whole_chip(self.stage.example.arch)
             run, taken = self._first_taken(self.usage.choices(shape), shape.name, None)
         if not taken:
-            why = f"the example runs no problem for {run.command()}" if run.verdict == "fail" else run.detail
+            is_refused = run.verdict in ("fail", "blocked")
+            why = f"the example runs no problem for {run.command()}" if is_refused else run.detail
             self.not_checked.append(f"{shape.purpose}: {why}")
             return
         is_exact = self.usage.is_exactly(shape, run.arguments)
@@ -152,7 +162,8 @@ class Series:
                 run.read(outcome)
                 # A program that deals the rows out evenly may leave every group empty.
                 is_idle = shape in ("empty_groups", "empty_k") and had_nothing_to_do(outcome)
-                if judgement.verdict == "blocked" or not (is_idle or is_refusal(outcome)):
+                is_blocked = judgement.verdict == "blocked" and NO_DATA not in judgement.detail
+                if is_blocked or not (is_idle or is_refusal(outcome)):
                     return run, True
         return run, False
 

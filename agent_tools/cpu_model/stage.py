@@ -12,7 +12,7 @@ from agent_tools.cpu_model.coverage import reach_of
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.recipe import Recipe
 from agent_tools.cpu_model.scripts import Scripts
-from agent_tools.cpu_model.verdict import Judgement, judge, last_words, records, trouble
+from agent_tools.cpu_model.verdict import Judgement, judge, records, trouble, without_data
 from agent_tools.cpu_model.wrong_numbers import Results
 from agent_tools.project.layouts import EXAMPLES, PROGRAMS
 from agent_tools.project.model import Example
@@ -88,10 +88,8 @@ class Stage:
             return missing
         if self.recipe.script_runs_program:
             return judge(made)
-        if made.timed_out:
-            return Judgement("fail", f"{script} stopped at the time limit of {made.seconds:.0f} s")
         # A program that finds no files may compare zeros with zeros.
-        return Judgement("fail", f"{script} made no data{last_words(made)}") if trouble(made) or not wrote else None
+        return without_data(made, script) if trouble(made) or not wrote else None
 
     def _lay_out(self, root: Path) -> Path:
         """Returns the folder to run in, from which each of the usual relative paths leads to the data."""

@@ -4,14 +4,24 @@ import re
 import signal
 from typing import NamedTuple
 
-from agent_tools.cpu_model.findings import Finding, distinct, read_finding, stack_of
+from agent_tools.cpu_model.findings import Finding, api_called, distinct, read_finding, stack_of
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.workspace.reports import Verdict
 
+NO_DATA = "made no data"
 _RECORD = re.compile(r"^cpu-model\t(.*)\t(.*)\t(\d+)\t(.*)\t(.*)\t(.*)\n?((?:cpu-model-.*\n)*)", re.MULTILINE)
 _PASSED = re.compile(r"\bcompare (?:success|pass)", re.IGNORECASE)
 _FAILED = re.compile(r"^.*\bcompare (?:fail|false).*$", re.IGNORECASE | re.MULTILINE)
 _LEADING_DOT = re.compile(r"(?<![\w./])\./")
+# The vendor's queues check nothing on a device. A wrong use crashes, or with True loops for ever.
+_QUEUE_FAULTS = {
+    ("DeQue", False): "the queue is empty, and nothing will fill it: an EnQue is missing",
+    ("AllocTensor", True): "every buffer of the queue is in use, and nothing will free one: a FreeTensor is missing",
+    ("AllocTensor", False): "the queue has no buffers: an InitBuffer is missing",
+    ("Get", False): "the buffer has no memory: an InitBuffer is missing",
+    ("EnQue", False): "the tensor is not from AllocTensor or DeQue",
+    ("FreeTensor", False): "the tensor is not from AllocTensor or DeQue",
+}
 
 
 class Judgement(NamedTuple):
@@ -29,6 +39,11 @@ class Record(NamedTuple):
     instruction: str
     message: str
     details: str  # the lines that follow, if it is about synchronization
+    api: str = ""  # that the user called, if the instruction is one of the builtins behind it
+
+    @property
+    def name(self) -> str:
+        return self.api or self.instruction
 
     def finding(self) -> Finding:
         return read_finding(self.kind, _LEADING_DOT.sub("", self.message), self.details)
@@ -38,11 +53,11 @@ class Record(NamedTuple):
             return self.finding().line_of_text()
         place = f"{self.path}:{self.line}: " if self.path else ""
         message = f"the CPU model lacks {self.message}" if self.kind == "not-modelled" else self.message
-        return _LEADING_DOT.sub("", f"{place}{self.instruction} on {self.core}: {message}")
+        return _LEADING_DOT.sub("", f"{place}{self.name} on {self.core}: {message}")
 
 
 def records(outcome: Outcome, *kinds: str) -> list[Record]:
-    found = map(Record._make, _RECORD.findall(outcome.model_log))
+    found = (Record(*fields) for fields in _RECORD.findall(outcome.model_log))
     return [_with_line(record) for record in found if record.kind in kinds]
 
 
@@ -50,8 +65,10 @@ def _with_line(record: Record) -> Record:
     """The vendor's headers pass no line to the model, so it logs the calls."""
     if not record.details.startswith("cpu-model-calls"):
         return record
-    line = stack_of(["", "0", *record.details.rstrip("\n").split("\t")[1:]])[0]
-    return record._replace(path=line.path, line=str(line.line), details="")
+    fields = ["", "0", *record.details.rstrip("\n").split("\t")[1:]]
+    line, api = stack_of(fields)[0], api_called(fields)
+    message = _QUEUE_FAULTS.get((api, "loops" in record.message)) if record.instruction == "code" else None
+    return record._replace(path=line.path, line=str(line.line), message=message or record.message, details="", api=api)
 
 
 def findings(outcome: Outcome) -> list[Finding]:
@@ -69,7 +86,7 @@ def with_cause(record: Record, outcome: Outcome) -> str:
     """Memory that nothing has written holds NaN in the model, so a read of it is where a NaN may come from."""
     for cause in records(outcome, "cause") if record.message.startswith("wrote NaN") else ():
         place = f"{_LEADING_DOT.sub('', cause.path)}:{cause.line}"
-        return f"{record.text()}; earlier, {cause.instruction} at {place} read {cause.message} that nothing had written"
+        return f"{record.text()}; earlier, {cause.name} at {place} read {cause.message} that nothing had written"
     return record.text()
 
 
@@ -84,12 +101,15 @@ def printed(outcome: Outcome) -> list[str]:
 def trouble(outcome: Outcome) -> Judgement | None:
     """What went wrong with any process that used the model: a fault, a limit, a crash or an exit status."""
     faults = records(outcome, "fail", "not-modelled")
-    for record in sorted(faults, key=lambda fault: not fault.details.startswith("cpu-model-rule\thang")):
-        return Judgement("fail" if record.kind == "fail" else "not-modelled", with_cause(record, outcome))
+    if faults and (faults[0].details or "cpu-model-rule\thang" in outcome.model_log):
+        return Judgement("fail", findings(outcome)[0].line_of_text())
+    if faults and not faults[0].message.startswith("out of memory"):
+        return Judgement("fail" if faults[0].kind == "fail" else "not-modelled", with_cause(faults[0], outcome))
     if outcome.timed_out:
-        return Judgement("fail", f"stopped at the time limit of {outcome.seconds:.0f} s")
-    if outcome.status and re.search(r"bad_alloc|MemoryError", outcome.stderr):
-        return Judgement("fail", "stopped at the memory limit")
+        return Judgement("blocked", f"stopped at the time limit of {outcome.seconds:.0f} s, which --timeout raises")
+    if faults or (outcome.status and re.search(r"bad_alloc|MemoryError", outcome.stderr)):
+        where = f" ({faults[0].text()})" if faults else ""
+        return Judgement("blocked", f"stopped at the memory limit, which --memory raises{where}")
     if outcome.status < 0:
         return Judgement(
             "fail", f"crashed outside the kernel: {signal.strsignal(-outcome.status)}{last_words(outcome)}"
@@ -114,6 +134,13 @@ def judge(outcome: Outcome) -> Judgement:
     if not _PASSED.search(output):
         return Judgement("untried", f'ran on the CPU model, but printed no "Compare success"{last_words(outcome)}')
     return Judgement("pass", "on the CPU model")
+
+
+def without_data(outcome: Outcome, script: str) -> Judgement:
+    """For a data script that did not do its work, which says nothing about the kernel."""
+    if (problem := trouble(outcome)) and problem.verdict == "blocked":
+        return Judgement("blocked", f"{script} {problem.detail}")
+    return Judgement("blocked", f"{script} {NO_DATA}{last_words(outcome)}")
 
 
 def is_refusal(outcome: Outcome) -> bool:

@@ -124,7 +124,7 @@ def _authors(counts: Mapping[int, int], writers: Mapping[int, Record]) -> Iterat
     cores: dict[str, dict[str, None]] = {}
     for mark, count in sorted(counts.items()):
         if writer := writers.get(mark):
-            who = f"were written by {writer.instruction} at {writer.path.removeprefix('./')}:{writer.line}"
+            who = f"were written by {writer.name} at {writer.path.removeprefix('./')}:{writer.line}"
             cores.setdefault(who, {})[writer.core] = None
         else:
             who = "are as the host wrote them" if mark == _BY_THE_HOST else "were never written"

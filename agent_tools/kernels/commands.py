@@ -47,7 +47,7 @@ class Ran(Report):
         if len(findings) > _SHOWN_FINDINGS:
             lines.append(f"and {len(findings) - _SHOWN_FINDINGS} more, which --json lists")
         lines += [*(f"warning: {warning}" for warning in warnings), results_table(self.results)]
-        lines += [line for run in runs for line in run.wrong]
+        lines += next((run.wrong for run in runs if run.wrong), [])
         lines += [f"to debug it: {run.gdb}" for run in runs if run.gdb]
         for result in self.results:
             lines += [f"checked: {line}" for line in result.checked]

@@ -94,7 +94,7 @@ int main(int, char** arguments)
     void* device;
     aclrtMalloc(&device, size, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemcpy(device, size, memory, size, ACL_MEMCPY_HOST_TO_DEVICE);
-    Kernel<<<atoi(arguments[2]), nullptr, nullptr>>>((int8_t*)device, steps, count);
+    Kernel<<<atoi(arguments[2]), nullptr, nullptr>>>((int8_t*)device, steps, count); aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(memory, size, device, size, ACL_MEMCPY_DEVICE_TO_HOST);
     fwrite(memory, 1, size, fopen(arguments[1], "wb"));
 }

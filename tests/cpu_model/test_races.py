@@ -203,6 +203,17 @@ def test_a_core_that_polls_gm_sees_what_came_before_the_signal(writer, reader):
     assert "core-race" in run([data, done, *signal, (reader, "get", 0), use]).rules()
 
 
+@pytest.mark.parametrize("order", range(4))
+def test_a_poll_whose_signal_is_there_already_is_no_race(order):
+    steps = [("v0", "set", 0, 77), ("v0", "flush", 0), ("v3", "set", 64, 78), ("v3", "flush", 64)]
+    ran = run([*steps, ("v0", "poll", 64, 78), ("v3", "poll", 0, 77)], order=order)
+    assert (ran.findings, ran.trouble) == ([], "")
+
+
+def test_a_poll_that_nothing_answers_is_a_hang():
+    assert run([("v0", "poll", 0, 77)]).rules() == ["hang"]
+
+
 def test_inside_a_reg_function_a_load_from_another_register_needs_a_barrier():
     begin, store, end = ("v0", "function", 1), ("v0", "store_reg", 0, 0), ("v0", "function", 0)
     other, same = ([("v0", "load_reg", register, 0), ("v0", "store_reg", 512, register)] for register in (1, 0))

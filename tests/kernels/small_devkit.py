@@ -58,7 +58,7 @@ int main()
     fread(values, 4, 128, fopen("x.bin", "rb"));
     fread(golden, 4, 128, fopen("golden.bin", "rb"));
     aclrtMemcpy(x, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
-    scale<<<AscendC::BlocksFor(128), 0, nullptr>>>(x, z);
+    scale<<<AscendC::BlocksFor(128), 0, nullptr>>>(x, z); aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(values, sizeof values, z, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
     fwrite(values, 4, 128, fopen("z.bin", "wb"));
 }}

@@ -75,7 +75,7 @@ def test_a_write_past_a_tbuf_fails(toy):
     [("cube", "", "1, 1"), ("vec", "", "2, 2"), ("mix", "__mix__(0, 1)", "2, 2"), ("mix", "__cube__", "1, 1")],
 )
 def test_the_kernel_type_decides_which_cores_run(toy, kernel_type, declared, expected):
-    kernel = "address[GetBlockIdx()] = g_coreType;"
+    kernel = "if (GetBlockIdx() == 1) address[0] = address[1] = g_coreType;"
     assert result_of(toy, kernel, expected, kernel_type, declared=declared)["verdict"] == "pass"
 
 

@@ -103,3 +103,15 @@ def test_a_reg_function_that_is_called_directly_is_checked_by_itself(toy):
     toy.write(files | {MAIN: files[MAIN].replace("using namespace AscendC;\n", REG_FUNCTIONS)})
     (finding,) = toy.run("run", "01", "--json").json["results"][0]["runs"][0]["findings"]
     assert finding["fix"] == f"add LocalMemBar after {MAIN}:10, before {MAIN}:12"
+
+
+def test_the_missing_event_comes_before_the_race_that_follows_from_it(toy):
+    kernel = """LocalTensor<int> ub(TPosition::VECCALC, 0, 16);
+    DataCopyPad(ub, out, DataCopyExtParams(2, 8, 8, 0, 0), {});
+    SetFlag<HardEvent::MTE2_V>(0), WaitFlag<HardEvent::MTE2_V>(0);
+    Duplicate(ub[32], 1, 16);
+    DataCopyPad(out, ub[32], DataCopyExtParams(2, 32 / 4, 0, 8, 0));"""
+    write(toy, kernel)
+    (result,) = toy.run("run", "01", "--json").json["results"]
+    assert [finding["memory"][:6] for finding in result["runs"][0]["findings"]] == ["UB", "the GM"]
+    assert "HardEvent::V_MTE3" in result["detail"]

@@ -130,8 +130,8 @@ def test_a_shape_that_the_example_refuses_gives_way_to_the_next(toy):
 @pytest.mark.parametrize(
     ("before", "options", "verdict", "message"),
     [
-        ("for (volatile int i = 1; i && argc > 1;) {}", ["--timeout", "0.5"], "fail", "time limit"),
-        ("aclrtMalloc((void**)&device, 1 << 30, {});", ["--memory", "200"], "fail", "out of memory"),
+        ("for (volatile int i = 1; i && argc > 1;) {}", ["--timeout", "0.5"], "blocked", "time limit"),
+        ("aclrtMalloc((void**)&device, 1 << 30, {});", ["--memory", "200"], "blocked", "out of memory"),
         ('return puts("Compare success.");', [], "fail", "exited with status"),
         ('return puts("Compare success."), 0;', [], "fail", "launched no kernel"),
         ('freopen("/dev/null", "w", stdout);', [], "untried", 'printed no "Compare success"'),

@@ -28,7 +28,7 @@ int main(int argc, char** argv)
     // checks
     aclrtMalloc((void**)&device, 64 * tiles, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemset(device, 64 * tiles, 0, 64 * tiles);
-    Visit<<<cores, nullptr, nullptr>>>(device, tiles);
+    Visit<<<cores, nullptr, nullptr>>>(device, tiles); aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(marks, 64 * tiles, device, 64 * tiles, ACL_MEMCPY_DEVICE_TO_HOST);
     for (int tile = 0; tile < tiles; ++tile) wrong += marks[16 * tile] != 1;
     puts(wrong ? "Compare failed." : "Compare success.");
@@ -193,7 +193,7 @@ time.sleep(60 * (sys.argv[3] == "13"))
 """
     checkout.write({"examples/00_tiles/gen.py": script})
     result = run(checkout, "--timeout", "3", readme=readme)
-    assert [run["verdict"] for run in result["runs"]] == ["pass", "pass", "pass", "fail"]
+    assert [run["verdict"] for run in result["runs"]] == ["pass", "pass", "pass", "blocked"]
 
 
 @pytest.mark.parametrize("cores", ["0", "25"])

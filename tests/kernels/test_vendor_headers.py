@@ -160,7 +160,7 @@ def test_wrong_numbers_come_with_a_map_and_the_core_and_line_that_wrote_them(run
     wrong = run(kernel=KERNEL.replace("+ 1", "+ 1 + get_block_idx()"))["runs"][0]["wrong"]
     assert wrong[0] == "64 of 128 float32 elements differ from golden.bin; element 64 is 256, and should be 192"
     assert wrong[1:4] == ["at 64..127", f"        0 {'.' * 64}", f"       64 {'X' * 64}"]
-    assert wrong[-1] == f"64 were written by copy_ubuf_to_gm at {SOURCE}:5, on vector core 1"
+    assert wrong[-1] == f"64 were written by Scale at {SOURCE}:5, on vector core 1"
 
 
 def test_a_nan_is_traced_to_the_read_that_brought_it_in(run):

@@ -95,7 +95,7 @@ int main(int argc, char** argv)
     Problem problem{m, n, k, Device(a, m * k), Device(b, k * n), Device<float>(0, m * n), Device<float>(0, m * n)};
     // A launch in a comment is left alone: Matmul<<<1, nullptr, nullptr>>>(
     Matmul<96 * 1024>
-        <<<3, nullptr, nullptr>>>(problem);
+        <<<3, nullptr, nullptr>>>(problem); aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(c, 4 * m * n, problem.c, 4 * m * n, ACL_MEMCPY_DEVICE_TO_HOST);
     for (int i = 0; i < m * n; ++i) {
         float sum = 0;
@@ -145,7 +145,7 @@ int main(int argc, char** argv)
     {before}
     aclrtMalloc((void**)&device, 32, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemset(device, 32, 0, 32);
-    Kernel<<<{blocks}, nullptr, nullptr>>>(device);
+    Kernel<<<{blocks}, nullptr, nullptr>>>(device); aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(result, 32, device, 32, ACL_MEMCPY_DEVICE_TO_HOST);
     puts(memcmp(result, expected, 32) ? "Compare failed." : "Compare success.");
 }}

@@ -60,7 +60,7 @@ int main(int argc, char** argv)
     for (int i = 0; i < count; ++i) x[i] = i / TILE % 2, y[i % TILE] = 1;
     float *dx = Device(x, count), *dy = Device(y, TILE), *dz = Device<float>(0, count);
     for (int launch = 0; launch <= (variation == TWICE); ++launch) {
-        Add<<<4, nullptr, nullptr>>>(dx, dy, dz, rounds, atoi(argv[2]), variation);
+        Add<<<4, nullptr, nullptr>>>(dx, dy, dz, rounds, atoi(argv[2]), variation); aclrtSynchronizeStream(nullptr);
         aclrtMemcpy(z, 4L * count, dz, 4L * count, ACL_MEMCPY_DEVICE_TO_HOST);
     }
     for (int i = 0; i < count; ++i) errors += z[i] != x[i] + 1;
@@ -135,7 +135,7 @@ template <class Operator>
 void Launch(Problem problem)
 {
     int cores = platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAic();
-    Entry<Operator><<<cores, nullptr, nullptr>>>(problem);
+    Entry<Operator><<<cores, nullptr, nullptr>>>(problem); aclrtSynchronizeStream(nullptr);
 }
 
 inline void FillRandomData(std::vector<half>& data) { for (half& value : data) value = rand() % 9 - 4; }

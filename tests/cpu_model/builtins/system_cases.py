@@ -33,7 +33,7 @@ VALUES = {
     "(set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM), get_st_atomic_cfg())": 4,
     "(set_ffts_base_addr(96), get_ffts_base_addr())": 96,
     "(__set_kfc_workspace_addr(gm + 7), __get_kfc_workspace_addr() - gm)": 7,
-    "(preload(get_pc(), 2), dc_preload(gm, 0), dsb(DSB_ALL), get_icache_prl_st())": 0,
+    "(preload(get_pc(), 2), icache_preload(1), dc_preload(gm, 0), dsb(DSB_ALL), get_icache_prl_st())": 0,
     "(__ib_set_stub(0), __ib_wait_stub(0), __sync_all_stub(0), 1)": 1,
 }
 CASES["scalars"] = Case(

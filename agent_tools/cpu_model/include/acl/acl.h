@@ -1,7 +1,7 @@
-// The ACL runtime calls. There is one device, and every launch has finished when it returns.
+// The ACL runtime calls. There is one device.
 #pragma once
 
-#include "../cpu_model/model.h"
+#include "../cpu_model/harness.h"
 
 using aclError = int;
 using aclrtStream = void*;
@@ -60,18 +60,18 @@ CPU_MODEL_API aclError aclrtMemset(void* memory, size_t room, int32_t value, siz
 extern "C" CPU_MODEL_API aclError aclrtSynchronizeStream(aclrtStream stream);
 extern "C" CPU_MODEL_API const char* aclGetRecentErrMsg();
 
-inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t bytes, aclrtMemcpyKind kind,
-                                 aclrtStream, CPU_MODEL_SITE)
-{
-    return aclrtMemcpy(dst, room, src, bytes, kind, site);
+CPU_MODEL_API aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t bytes, aclrtMemcpyKind kind,
+                                        aclrtStream stream, CPU_MODEL_SITE);
+CPU_MODEL_API aclError aclrtMemsetAsync(void* memory, size_t room, int32_t value, size_t bytes, aclrtStream stream,
+                                        CPU_MODEL_SITE);
+
+namespace cpu_model {
+inline const aclrtStream EVERY_STREAM = aclrtStream(-1), NO_STREAM = aclrtStream(-2);
 }
 
-inline aclError aclrtMemsetAsync(void* memory, size_t room, int32_t value, size_t bytes, aclrtStream, CPU_MODEL_SITE)
-{
-    return aclrtMemset(memory, room, value, bytes, site);
-}
-
-inline aclError aclrtSynchronizeDevice() { return aclrtSynchronizeStream(nullptr); }
+inline aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
+inline aclError aclrtSynchronizeDevice() { return aclrtSynchronizeStream(cpu_model::EVERY_STREAM); }
+inline aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 inline aclError aclInit(const char*) { return ACL_SUCCESS; }
 inline aclError aclFinalize() { return ACL_SUCCESS; }
 inline aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
@@ -80,9 +80,21 @@ inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCES
 inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return *context = context, ACL_SUCCESS; }
 inline aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
 inline aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
-inline aclError aclrtCreateStream(aclrtStream* stream) { return *stream = stream, ACL_SUCCESS; }
+inline aclError aclrtGetCurrentContext(aclrtContext* context) { return aclrtCreateContext(context, 0); }
+inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
+inline aclError aclrtCreateStream(aclrtStream* stream)
+{
+    static uint64_t made;
+    return *stream = aclrtStream(++made), ACL_SUCCESS;
+}
 inline aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 inline aclError aclrtGetHardwareSyncAddr(void** address) { return *address = address, ACL_SUCCESS; }
+
+enum aclrtDevAttr { ACL_DEV_ATTR_AICORE_CORE_NUM = 101, ACL_DEV_ATTR_CUBE_CORE_NUM, ACL_DEV_ATTR_VECTOR_CORE_NUM = 201 };
+inline aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr what, int64_t* value)
+{
+    return *value = cpu_model::cores_on_offer(__NPU_ARCH__) * (what == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 : 1), ACL_SUCCESS;
+}
 
 using aclFloat16 = uint16_t;
 inline float aclFloat16ToFloat(aclFloat16 bits) { return cpu_model::decode(cpu_model::DType::F16, &bits, 0); }
@@ -96,13 +108,23 @@ inline aclFloat16 aclFloatToFloat16(float value)
 enum { ACL_CONTINUE_ON_FAILURE, ACL_STOP_ON_FAILURE };
 enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 inline aclError aclrtSetStreamFailureMode(aclrtStream, uint64_t) { return ACL_SUCCESS; }
-inline aclError aclrtGetLastError(aclrtLastErrLevel) { return aclrtSynchronizeDevice(); }
+inline aclError aclrtGetLastError(aclrtLastErrLevel) { return aclrtSynchronizeStream(cpu_model::NO_STREAM); }
+
+// An event holds the stream that it was recorded in.
+enum { ACL_EVENT_SYNC = 1, ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2, ACL_EVENT_TIME_LINE = 8 };
+inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = new aclrtStream(cpu_model::NO_STREAM), ACL_SUCCESS; }
+inline aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+inline aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+inline aclError aclrtDestroyEvent(aclrtEvent event) { return delete static_cast<aclrtStream*>(event), ACL_SUCCESS; }
+inline aclError aclrtResetEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
+{
+    return *static_cast<aclrtStream*>(event) = stream, ACL_SUCCESS;
+}
+inline aclError aclrtSynchronizeEvent(aclrtEvent event) { return aclrtSynchronizeStream(*static_cast<aclrtStream*>(event)); }
+CPU_MODEL_API aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 
 // The model has no clock, so the time between two events is not a number.
-inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = event, ACL_SUCCESS; }
-inline aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
-inline aclError aclrtRecordEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
-inline aclError aclrtSynchronizeEvent(aclrtEvent) { return ACL_SUCCESS; }
 inline aclError aclrtEventElapsedTime(float* ms, aclrtEvent, aclrtEvent)
 {
     return *ms = __builtin_nanf(""), ACL_SUCCESS;

@@ -2,8 +2,9 @@
 #pragma once
 
 // Device code spends its time in the runtime, so optimising it would only slow the build.
+// The build also reads this mark back from the IR, to know whose loads and stores to watch.
 #define __aicore__ __attribute__((optnone))
-#define __global__
+#define __global__ __aicore__
 #define __host__
 #define __forceinline__ inline
 #define __cube__

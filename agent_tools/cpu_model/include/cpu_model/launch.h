@@ -26,6 +26,7 @@ struct Launch {
     bool in_library; // a fault must not end the process, and memory may come from the caller
     bool auto_sync = CPU_MODEL_AUTO_SYNC;
     bool has_flags = true; // between cores; not if it is declared __vector__ or __cube__
+    void* stream = nullptr;
 };
 
 CPU_MODEL_API bool register_kernel(const char* name, bool for_vector_cores, void (*entry)(void*));
@@ -48,6 +49,7 @@ struct Launcher {
     int64_t blocks;
     Site site;
     bool has_flags;
+    void* stream;
 
     template <class... Arguments>
     void operator()(Arguments... arguments)
@@ -56,14 +58,15 @@ struct Launcher {
         using Entry = Kernel<Id, decltype(closure)>;
         (void)Entry::registered;
         launch({"launch", site},
-               {typeid(Entry).name(), &closure, __NPU_ARCH__, cubes, vectors, blocks, CPU_MODEL_LIBRARY, CPU_MODEL_AUTO_SYNC, has_flags});
+               {typeid(Entry).name(), &closure, __NPU_ARCH__, cubes, vectors, blocks, CPU_MODEL_LIBRARY,
+                CPU_MODEL_AUTO_SYNC, has_flags, stream});
     }
 };
 
 template <uint32_t Id, int Cubes, int Vectors, bool HasFlags = true, class Callee, class L2 = void*>
-Launcher<Id, Callee> launcher(Callee callee, int64_t blocks, L2 = {}, void* = nullptr, CPU_MODEL_SITE)
+Launcher<Id, Callee> launcher(Callee callee, int64_t blocks, L2 = {}, void* stream = nullptr, CPU_MODEL_SITE)
 {
-    return {callee, Cubes, Vectors, blocks, site, HasFlags};
+    return {callee, Cubes, Vectors, blocks, site, HasFlags, stream};
 }
 
 } // namespace cpu_model

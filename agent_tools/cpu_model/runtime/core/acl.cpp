@@ -25,8 +25,16 @@ bool is_tried(const char* variant)
 
 struct alignas(16) HostBuffer {
     HostBuffer* next;
+    size_t bytes;
 };
 HostBuffer* host_buffers;
+
+bool is_pinned(const void* memory)
+{
+    for (const HostBuffer* buffer = host_buffers; buffer; buffer = buffer->next)
+        if (uint64_t(memory) - uint64_t(buffer + 1) < buffer->bytes) return true;
+    return false;
+}
 
 int64_t mapped_bytes(int64_t readable) { return round_up(readable, 1 << 16) + 2 * MARGIN; }
 
@@ -150,7 +158,7 @@ aclError aclrtMallocHost(void** memory, size_t bytes)
 {
     HostBuffer* buffer = static_cast<HostBuffer*>(calloc(sizeof(HostBuffer) + bytes, 1));
     if (!buffer) fault("out of memory for a host buffer of %zu bytes", bytes);
-    buffer->next = host_buffers;
+    *buffer = {host_buffers, bytes};
     host_buffers = buffer;
     *memory = buffer + 1;
     return ACL_SUCCESS;
@@ -162,6 +170,7 @@ aclError aclrtFreeHost(void* memory)
     while (*link && *link + 1 != memory) link = &(*link)->next;
     HostBuffer* buffer = *link;
     if (!buffer) return ACL_ERROR_INVALID_PARAM;
+    deliver_to(memory, buffer->bytes);
     *link = buffer->next;
     free(buffer);
     return ACL_SUCCESS;
@@ -173,6 +182,7 @@ aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t bytes, aclr
     if (bytes > room) fault("copies %zu bytes to a destination of %zu", bytes, room);
     if (observer && kind == ACL_MEMCPY_DEVICE_TO_HOST) observer->copy_to_host();
     if (bytes == 0 || (kind != ACL_MEMCPY_HOST_TO_HOST && !holds_data(bytes))) return ACL_SUCCESS;
+    deliver_to(src, bytes), deliver_to(dst, bytes);
     if (find_buffer(int64_t(src))) access_global(device(src), 0, bytes, false);
     if (kind == ACL_MEMCPY_HOST_TO_DEVICE) note_input(src, bytes);
     host_writes(dst, bytes);
@@ -195,11 +205,23 @@ aclError aclrtMemset(void* memory, size_t room, int32_t value, size_t bytes, Sit
     return ACL_SUCCESS;
 }
 
-aclError aclrtSynchronizeStream(aclrtStream)
+aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t bytes, aclrtMemcpyKind kind,
+                          aclrtStream stream, Site site)
 {
-    bool failed = fault_pending;
-    fault_pending = false;
-    return failed ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_SUCCESS;
+    begin_on_stream(stream, {"copy", site});
+    aclrtMemcpy(dst, room, src, bytes, kind, site);
+    bool is_later = kind == ACL_MEMCPY_DEVICE_TO_HOST && is_pinned(dst) && holds_data(bytes);
+    if (is_later) hold_back(dst, bytes, UNWRITTEN);
+    end_on_stream();
+    // Only pinned memory can be copied to while the host goes on.
+    return kind == ACL_MEMCPY_DEVICE_TO_HOST && !is_pinned(dst) ? aclrtSynchronizeStream(stream) : ACL_SUCCESS;
+}
+
+aclError aclrtMemsetAsync(void* memory, size_t room, int32_t value, size_t bytes, aclrtStream stream, Site site)
+{
+    begin_on_stream(stream, {"aclrtMemsetAsync", site});
+    aclrtMemset(memory, room, value, bytes, site);
+    return end_on_stream(), ACL_SUCCESS;
 }
 
 const char* aclGetRecentErrMsg()

@@ -129,6 +129,7 @@ void report_postponed_conflicts()
 {
     for (int i = 0; i < postponed_count; ++i)
         if (!postponed[i].earlier.origin->polls && !postponed[i].later.origin->polls) describe(postponed[i]);
+    postponed_count = 0;
 }
 
 void forget_postponed_conflicts() { postponed_count = 0; }

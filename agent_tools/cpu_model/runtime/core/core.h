@@ -23,7 +23,10 @@ extern bool fault_pending; // in a library: the next synchronisation returns it
 [[noreturn]] void abandon(bool reported = false);
 
 void skip_division(int number, siginfo_t* info, void* context);
+bool stands_still(); // asked once a second
+bool stand_where_stopped(void* context); // false: the core stays at its last instruction
 void let_others_run();
+constexpr int64_t STACK_BYTES = 1 << 20;
 const char* top_of_stack();
 int units_with(int pipe);
 void end_instruction();
@@ -59,12 +62,35 @@ struct Writer {
 
 enum : uint16_t { NEVER_WRITTEN, WRITTEN_BY_HOST, FIRST_WRITER };
 
+// Bytes of a buffer that streams use until the host waits for one of them.
+struct Unfinished {
+    uint64_t streams; // a bit for each
+    int64_t first, end;
+    Call call;
+};
+
 struct Buffer {
     uint8_t* start;
     int64_t bytes, readable;
     uint16_t* writers; // for each byte; null for lent memory
     Site allocated;
+    Unfinished unfinished[2]; // reads, and writes
 };
+
+struct Buffers {
+    Buffer *first, *last;
+    Buffer* begin() const { return first; }
+    Buffer* end() const { return last; }
+};
+Buffers all_buffers();
+
+// Between these two, the accesses to GM are a stream's and not the host's.
+void begin_on_stream(void* stream, const Call& call);
+void end_on_stream();
+void note_use(Buffer& buffer, int64_t first, int64_t bytes, bool write);
+// The host sees `filler` in place of these bytes until it waits for the stream, or they are needed.
+void hold_back(void* memory, int64_t bytes, int filler);
+void deliver_to(const void* memory, int64_t bytes);
 
 // ACL rounds a request up to 32 bytes and adds 32 more, and kernels that read whole blocks rely on it.
 constexpr int64_t with_padding(int64_t bytes) { return round_up(bytes, BLOCK) + BLOCK; }
@@ -85,6 +111,14 @@ const Writer& writer_of(uint16_t mark);
 uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool write);
 int64_t room_in(Space space); // with what is not the user's
 uint8_t* local_base(Core& owner, Space space);
+
+// A load or store in the kernel's own code. Above these bits, `how` has the bits of a float, or 0 for other types.
+enum { WRITES = 1, THROUGH_POINTER = 2, TYPE_SHIFT = 2 };
+void* follow(Space space, int64_t address, int64_t bytes, int how);
+bool is_referred_to(const void* memory); // by the `tensor(i)` that the core has just made
+
+// Bits 60 and up of an address in GM say how to cache it.
+constexpr int64_t ADDRESS_BITS = (int64_t(1) << 60) - 1;
 
 // Unmapped space on both sides of an allocation, so that a stray address belongs to the buffer that it left.
 constexpr int64_t MARGIN = int64_t(1) << 28;

@@ -80,6 +80,8 @@ void add_buffer(const Buffer& buffer)
     buffers[buffer_count++] = buffer;
 }
 
+Buffers all_buffers() { return {buffers, buffers + buffer_count}; }
+
 void remove_buffer(Buffer* buffer) { *buffer = buffers[--buffer_count]; }
 
 uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool write)
@@ -98,6 +100,7 @@ uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool wr
             snprintf(where, sizeof where, ", allocated at %s:%d", buffer->allocated.file, buffer->allocated.line);
         fault("%s bytes %ld..%ld of a GM buffer of %ld bytes%s", verb, first, first + bytes - 1, buffer->bytes, where);
     }
+    if (buffer->writers) note_use(*buffer, first, bytes, write);
     bool unwritten = bytes && buffer->writers && buffer->writers[first + bytes - 1] == NEVER_WRITTEN;
     if (!write && unwritten && chip.count && !first_unwritten_read.instruction) first_unwritten_read = core().call;
     if (write && buffer->writers) {

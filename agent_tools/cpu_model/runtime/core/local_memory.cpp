@@ -51,10 +51,12 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core*
 {
     uint8_t* memory = locate(tensor, offset, bytes, use != Use::Read, owner);
     if (chip.hook) chip.hook(core().call, tensor.space, memory, bytes, use != Use::Read);
-    if (chip.watches_accesses && running_record)
-        watch_access(tensor.space, memory, bytes, use,
-                     data && (tensor.space == Space::GM || flow::in_function()) && !memcmp(memory, data, bytes));
-    return memory;
+    if (!chip.watches_accesses || !running_record) return memory;
+    bool in_gm = tensor.space == Space::GM;
+    uint8_t* seen = in_gm && use == Use::Read ? as_seen_early(memory, bytes) : memory;
+    if (in_gm && use != Use::Read && running_record->pipe != PIPE_S) keep_overwritten(memory, bytes);
+    watch_access(tensor.space, memory, bytes, use, data && (in_gm || flow::in_function()) && !memcmp(memory, data, bytes));
+    return seen;
 }
 
 // The element that the program was last given to write, or to use as `tensor(i)`. What it did with it shows when the
@@ -74,6 +76,7 @@ uint8_t* refer_to(const Ref& tensor, int64_t offset, int64_t bytes, bool write)
     uint8_t* memory = locate(tensor, offset, bytes, write, nullptr);
     reference = {tensor, offset, bytes, write, memory};
     memcpy(reference.before, memory, bytes);
+    if (write && tensor.space == Space::GM && chip.watches_accesses) keep_overwritten(memory, bytes);
     return memory;
 }
 
@@ -181,6 +184,8 @@ void settle_reference()
     access(reference.tensor, reference.offset, reference.bytes, written ? Use::Write : Use::Read, nullptr,
            written ? reference.before : nullptr);
 }
+
+bool is_referred_to(const void* memory) { return memory == reference.memory; }
 
 void forget_reference() { reference.memory = nullptr; }
 

@@ -3,12 +3,13 @@
 
 namespace cpu_model {
 
-const Origin* origin_of(const Call& call)
+const Origin* origin_at(const Call& call, void* first_frame, const void* innermost)
 {
     constexpr int BUCKETS = 1 << 12;
     static Origin* known[BUCKETS];
     Origin here;
     here.call = call, here.depth = 0, here.polls = false;
+    if (innermost) here.frames[here.depth++] = innermost;
     uint64_t hash = call.site.line;
     struct Frame {
         Frame* caller;
@@ -16,7 +17,7 @@ const Origin* origin_of(const Call& call)
     };
     // Code without frame pointers leaves anything in that register, so each step must stay on the core's stack.
     const char* top = top_of_stack();
-    for (Frame* frame = static_cast<Frame*>(__builtin_frame_address(0)); here.depth < MOST_FRAMES;) {
+    for (Frame* frame = static_cast<Frame*>(first_frame); here.depth < MOST_FRAMES;) {
         here.frames[here.depth++] = frame->return_address;
         hash = (hash + uint64_t(frame->return_address)) * 0x9e3779b97f4a7c15;
         if (frame->caller <= frame || (const char*)(frame->caller + 1) > top) break;
@@ -32,6 +33,12 @@ const Origin* origin_of(const Call& call)
     Origin* added = static_cast<Origin*>(memcpy(malloc(sizeof here), (void*)&here, sizeof here));
     added->call.origin = added;
     return *bucket = added;
+}
+
+// As a tail call, it would hand over a frame that is gone.
+__attribute__((disable_tail_calls)) const Origin* origin_of(const Call& call)
+{
+    return origin_at(call, __builtin_frame_address(0), nullptr);
 }
 
 } // namespace cpu_model

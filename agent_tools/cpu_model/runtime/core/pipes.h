@@ -18,6 +18,7 @@ struct Origin {
     mutable bool polls; // it has been seen to wait for a value in GM
 };
 const Origin* origin_of(const Call& call);
+const Origin* origin_at(const Call& call, void* frame, const void* innermost);
 
 // Who did something, for a report.
 struct Place {

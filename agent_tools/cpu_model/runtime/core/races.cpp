@@ -143,6 +143,7 @@ void check_run(const Run& run)
     if (kinds[writes] != kind) kinds[writes] = kind, next_change();
     change_histories(run.first, run.end - run.first, writes, check);
     if (writes && run.space == Space::GM) pipes().polling = {};
+    if (writes && (run.space == Space::GM || (record.pipe != PIPE_S && !pipes().polling.repeats))) note_progress();
     if (run.use >= Use::Add && run.use <= Use::Min) pipes().atomic_writer = running_place("writes");
     if (!current.maybe_flag) return;
     if (!writes) note_read(run.first);

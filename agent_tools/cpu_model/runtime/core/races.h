@@ -39,6 +39,9 @@ void forget_postponed_conflicts();
 // Cores may also signal through GM: one writes a few bytes, and another reads them again and again.
 constexpr int64_t LARGEST_POLL = 4096, LARGEST_SIGNAL = 256;
 void note_read(const uint8_t* memory);
+void note_progress();
+void keep_overwritten(const uint8_t* memory, int64_t bytes);
+uint8_t* as_seen_early(uint8_t* memory, int64_t bytes);
 void release_through(const uint8_t* memory, int64_t bytes);
 void acquire_through(const uint8_t* byte);
 void forget_releases();

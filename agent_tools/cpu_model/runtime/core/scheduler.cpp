@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #include "core.h"
@@ -11,7 +12,7 @@
 namespace cpu_model {
 namespace {
 
-constexpr int64_t STACK_BYTES = 1 << 20, GUARD_BYTES = 1 << 16, MOST_BLOCKS = 1024;
+constexpr int64_t GUARD_BYTES = 1 << 16, MOST_BLOCKS = 1024;
 constexpr int FAULT_EXIT_STATUS = 70;
 
 struct Entry {
@@ -61,24 +62,40 @@ void run_core()
 void on_signal(int number, siginfo_t* info, void* context)
 {
     if (number == SIGFPE) return skip_division(number, info, context);
-    if (number == SIGILL || number == SIGTRAP) fault("the kernel trapped after this instruction");
-    fault("the kernel touched the invalid address %p after this instruction", info->si_addr);
+    if (number == SIGVTALRM && !stands_still()) return;
+    const char* where = stand_where_stopped(context) ? "here" : "after this instruction";
+    if (number == SIGVTALRM) fault("the kernel loops for ever %s: it has issued no instruction for seconds", where);
+    if (number == SIGILL || number == SIGTRAP) fault("the kernel trapped %s", where);
+    if (!info->si_addr) fault("the kernel used a pointer that is null or was never set %s", where);
+    fault("the kernel touched the invalid address %p %s", info->si_addr, where);
+}
+
+// A library and a test program leave the timer to their owner.
+bool owns_timer() { return chip.checks_order && !chip.foreign_memory; }
+
+void tick_every(time_t seconds)
+{
+    itimerval timer = {{seconds, 0}, {seconds, 0}};
+    if (owns_timer()) setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
 // Turns a crash in `body` into a fault. Returns whether `body` ran to its end.
 bool guarded(void (*body)())
 {
     static char signal_stack[1 << 16];
-    static constexpr int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    static constexpr int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGVTALRM};
+    int signals = 5 + owns_timer();
     stack_t stack = {signal_stack, 0, sizeof signal_stack}, old_stack;
-    struct sigaction action = {}, old_actions[5];
+    struct sigaction action = {}, old_actions[6];
     action.sa_sigaction = on_signal;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
     sigaltstack(&stack, &old_stack);
-    for (int i = 0; i < 5; ++i) sigaction(SIGNALS[i], &action, &old_actions[i]);
+    for (int i = 0; i < signals; ++i) sigaction(SIGNALS[i], &action, &old_actions[i]);
     volatile bool finished = false;
+    tick_every(1);
     if (sigsetjmp(kernel_exit, 0) == 0) body(), finished = true;
-    for (int i = 0; i < 5; ++i) sigaction(SIGNALS[i], &old_actions[i], nullptr);
+    tick_every(0);
+    for (int i = 0; i < signals; ++i) sigaction(SIGNALS[i], &old_actions[i], nullptr);
     sigaltstack(&old_stack, nullptr);
     chip.running = &host;
     return finished;
@@ -192,6 +209,10 @@ bool register_kernel(const char* name, bool for_vector_cores, void (*enter)(void
 void abandon(bool reported)
 {
     fault_reported = reported;
+    // A race may be what led to the fault.
+    Fault stop = last_fault;
+    if (chip.count && chip.checks_order && (reported || !stop.not_modelled)) report_postponed_conflicts();
+    last_fault = stop;
     if (chip.count) siglongjmp(kernel_exit, 1);
     if (!reported) report(last_fault);
     _Exit(FAULT_EXIT_STATUS);
@@ -242,7 +263,10 @@ void launch(const Call& call, const Launch& launch)
     begin_reach();
     load_observer();
     if (observer) observer->launch();
+    // Whoever calls a library has its own streams.
+    if (!launch.in_library) begin_on_stream(launch.stream, call);
     bool finished = run_kernel();
+    end_on_stream();
     if (observer && finished) observer->end_launch();
     report_reach(call, launch.blocks);
 

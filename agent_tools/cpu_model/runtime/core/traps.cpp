@@ -1,4 +1,4 @@
-// What the C++ in a kernel can do wrong by itself: fail an assertion, or divide by zero.
+// What the C++ in a kernel can do wrong by itself: fail an assertion, divide by zero, crash, or loop for ever.
 #include <signal.h>
 #include <ucontext.h>
 
@@ -24,6 +24,33 @@ void skip_division(int number, siginfo_t* info, void* context)
     }
 #endif
     signal(number, SIG_DFL), raise(number);
+}
+
+bool stands_still()
+{
+    constexpr int MOST_SECONDS = 3;
+    static uint64_t last;
+    static int seconds;
+    uint64_t issued = 0;
+    for (const Core* one = chip.cores; one < chip.cores + chip.count; ++one) issued += one->pipes->serial;
+    seconds = issued == last && core().units != EITHER && !pipes().finished ? seconds + 1 : 0;
+    last = issued;
+    return seconds >= MOST_SECONDS;
+}
+
+bool stand_where_stopped(void* context)
+{
+    const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
+#ifdef __x86_64__
+    uint64_t next = machine.gregs[REG_RIP], frame = machine.gregs[REG_RBP];
+#else
+    uint64_t next = machine.pc, frame = machine.regs[29];
+#endif
+    if (core().units == EITHER) return false;
+    bool in_kernel = uint64_t(top_of_stack() - frame) < STACK_BYTES && !(running_record && running_record->run);
+    // Only the reader of the log can turn calls into lines.
+    if (!in_kernel || chip.foreign_memory || !getenv("CPU_MODEL_LOG")) return false;
+    return core().call = origin_at({"code", {}}, (void*)frame, (void*)(next + 1))->call, true;
 }
 
 } // namespace cpu_model
