@@ -119,6 +119,10 @@ void move(const Call& call, Ref dst, Ref src, const Ref* scales, const Job& job,
 {
     if (!issue(call, CUBE)) return;
     // The device takes the space from the config and only an address from the tensor.
+    // On the vendor's headers that address is then the pattern that the build gives to uninitialised variables.
+    constexpr int64_t UNINITIALISED = 0xaaaaaaaa;
+    if (to_ub && uint64_t(dst.address - UNINITIALISED) < capacity(Space::UB))
+        dst.address -= UNINITIALISED, dst.space = Space::Unset;
     if (to_ub && dst.space == Space::Unset) {
         warn(call, "the destination was never given memory on this core; the model takes it to be the start of UB");
         dst.space = Space::UB;
