@@ -70,6 +70,7 @@ PROGRAMS = {
     "a scalar read with its barrier": (function(FILL, store("b", "x"), "mem_bar(VST_LD); *z = *x;"), None),
     "a scalar write": (function("*x = 1;", A, store("a", "z")), BARRIER),
     "a scalar read behind a copy": (COPY + function("*z = x[32];"), RACE),
+    "a scalar read after the function": (function(FILL, store("b", "x")) + "*z = *x;", "HardEvent::V_S"),
     "two functions": (function(FILL, store("b", "x")) + function(A, store("a", "z")), None),
     "a function of the vendor's": ("Vendors(x, z);", BARRIER),
     "an unprepared load": (function("vldus(a, held, x + 1);"), "LoadUnAlignPre"),

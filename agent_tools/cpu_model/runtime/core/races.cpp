@@ -130,8 +130,9 @@ void check_run(const Run& run)
     current.step = run.step;
     current.constant = work.constant;
     current.in_cache = record.pipe == PIPE_S && run.space == Space::GM && run.use != Use::Read && !work.past_cache;
-    // The compiler follows tensors, and Reg code has pointers. The vendor's headers hide which of the two was used.
-    bool by_pointer = work.through_pointer || (work.vector_register && record.origin->call.site.line);
+    // The compiler follows tensors, and Reg code has pointers. The vendor's own Reg code is called with tensors.
+    bool in_reg_code = flow::in_users_function() || (work.vector_register && record.origin->call.site.line);
+    bool by_pointer = work.through_pointer || (in_reg_code && record.pipe == PIPE_V);
     current.automatic = chip.auto_sync && core().units == VECTOR && !by_pointer;
     current.unit_flag = work.unit_flag && run.space == Space::L0C;
     current.slow_mmad = record.pipe == PIPE_M && work.pieces >= 10;
