@@ -40,7 +40,7 @@ GUESSES = {
     "hbm_latency": (200, 0.5),
     "cube_request": (4.5, 0.5),
     "vector_request": (4.5, 0.5),
-    "miss_request": (4, 0.6),
+    "in_flight": (64, 0.7),
     "shared_line": (0.15, 0.8),
     "write_request": (6, 0.5),
     "hbm_share": (0.85, 0.12),
@@ -48,13 +48,12 @@ GUESSES = {
     "l2_share": (1.0, 0.15),
     "l2_usable": (0.9, 0.1),
     "vector_start": (10, 0.5),
-    "mmad_start": (10, 0.5),
 }
 _AT_MOST_ONE = ("l2_usable",)
 _SPREAD = np.array([spread for _, spread in GUESSES.values()])
 _USUAL_ERROR, _STEP, _ROUNDS, _ROUNDS_FOR_A_FOLD = 0.08, 0.3, 3, 2
 # While fitting, a longer recording is played only this far, and its time is scaled.
-_INSTRUCTIONS = 300_000
+_INSTRUCTIONS = 150_000
 
 
 def figures_at(place: Vector) -> Figures:
@@ -70,9 +69,9 @@ class Point:
     measured: dict[str, Any]
     recording: Recording
     chip: Chip
-    scale: float = 1
 
     def __post_init__(self) -> None:
+        self.offsets: Vector = np.zeros(2)
         issued = self.recording.times_issued()
         transfers = sum(times for form, times in zip(self.recording.forms, issued, strict=True) if form.reaches_gm)
         self.short = Wanted(
@@ -84,24 +83,36 @@ class Point:
         played = play(self.recording, chip, Wanted())
         return played.ends[-1] / chip.mhz, pipe_uses(played, chip)[0].pipe
 
-    def error(self, place: Vector) -> float:
-        played = play(self.recording, replace(self.chip, figures=figures_at(place)), self.short)
-        return float(np.log(played.ends[-1] / self.chip.mhz * self.scale / self.measured["us"]))
+    def errors(self, place: Vector, wanted: Wanted) -> Vector:
+        """As logarithms: the error of the time, and how far the pipe that was busiest is behind any other."""
+        played = play(self.recording, replace(self.chip, figures=figures_at(place)), wanted)
+        uses, busiest = pipe_uses(played, self.chip), self.measured["busiest"]
+        own, other = (
+            max([1e-3, *(u.busy_us for u in uses if (u.pipe == busiest) == is_it)]) for is_it in (True, False)
+        )
+        return np.log([played.ends[-1] / self.chip.mhz / self.measured["us"], other / own if busiest else 1e-3])
 
     def rescale(self, place: Vector) -> None:
         if self.short.transfers:
-            self.scale *= self.predict(place)[0] / self.measured["us"] / np.exp(self.error(place))
+            self.offsets = self.errors(place, Wanted()) - self.errors(place, self.short)
 
 
 def errors_at(points: Sequence[Point], place: Vector) -> Vector:
-    return np.array([point.error(place) for point in points])
+    return np.array([point.errors(place, point.short) + point.offsets for point in points])
 
 
 def improved(place: Vector, errors: Vector, slopes: Vector) -> Vector:
-    """One step of least squares, in which a point that the model cannot explain counts for little."""
+    """One step of least squares, in which a point that the model cannot explain counts for little.
+
+    The busiest pipe is only a bound: it counts until that pipe leads by the usual error. Without it, a kernel that
+    the cube limits would say nothing about how fast its loads are.
+    """
+    is_bound = np.tile([False, True], len(errors))
+    errors, slopes = errors.ravel() + is_bound * _USUAL_ERROR, slopes.reshape(-1, len(place))
     step = np.zeros_like(place)
     for _ in range(20):
-        weights = 1 / (_USUAL_ERROR**2 + (errors + slopes @ step) ** 2)
+        expected = errors + slopes @ step
+        weights = (~is_bound | (expected > 0)) / (_USUAL_ERROR**2 + expected**2)
         step = -np.linalg.solve(slopes.T * weights @ slopes + np.eye(len(place)), slopes.T * weights @ errors + place)
     return place + step
 
@@ -112,7 +123,8 @@ def fit(points: Sequence[Point]) -> tuple[Vector, Vector]:
         for point in points:
             point.rescale(place)
         errors = errors_at(points, place)
-        slopes = np.array([errors_at(points, place + _STEP * way) - errors for way in np.eye(len(place))]).T / _STEP
+        changes = [errors_at(points, place + _STEP * way) - errors for way in np.eye(len(place))]
+        slopes = np.stack(changes, axis=-1) / _STEP
         place = improved(place, errors, slopes)
     return place, slopes
 

@@ -31,6 +31,10 @@ def advise_for_shape(index: Index, scenario: Scenario, language: str, shape: str
     advice, rivals = advise(index, scenario, language), _rivals(fitting(index, scenario))
     if not rivals:
         return replace(advice, note=f"{advice.note} No example here can be timed at this shape.".strip())
+    traits = traits_of(rivals[0][1])
+    if sizes.get("count", 1) > 1 and not traits & {"batched", "grouped"}:
+        raise UserError(f"'{shape}' has a count, which needs the scenario `batched` or `grouped`; or else give MxNxK")
+    rivals, other_groups = _by_groups(rivals)
     on = on or default_chip(rivals[0][0].arch)
     examples = [choose_examples(index.repo, example.folder, on.arch, None)[0] for example, _ in rivals]
     runnable = {example.name: rival for example, rival in zip(examples, rivals, strict=True)}
@@ -41,6 +45,11 @@ def advise_for_shape(index: Index, scenario: Scenario, language: str, shape: str
         for entry in timed[:_RECOMMENDED]
     ]
     notes = [f"{entry.example.name} has no time: {entry.problem}" for entry in entries if entry.problem]
+    if other_groups:
+        notes.append(f"Only kernels whose groups split M were timed, and not {', '.join(other_groups)}.")
+    if timed and "grouped" in traits:
+        share = timed[0].multiply_adds / (sizes["m"] * sizes["n"] * sizes["k"])
+        notes.append(f"Each example chooses its own group sizes. The first one did {share:.0%} of M x N x K.")
     if timed:
         how = f"Ranked {counted(len(timed), 'example')} by the time estimated for {on.name}, each with its own layouts."
         notes.insert(0, f"{how} {error_of(on.accuracy)} `tune` looks for better tiles.")
@@ -52,6 +61,12 @@ def _sizes(shape: str) -> dict[str, int]:
     if len(words) not in (3, 4) or not all(re.fullmatch(r"[1-9][0-9]{0,8}", word) for word in words):
         raise UserError(f"--shape takes MxNxK, or COUNTxMxNxK for a batch or groups, not '{shape}'")
     return dict(zip(("count", "m", "n", "k")[-len(words) :], map(int, words), strict=True))
+
+
+def _by_groups(rivals: list[tuple[Example, Stack]]) -> tuple[list[tuple[Example, Stack]], list[str]]:
+    """Groups that split M, as in a mixture of experts, make one result. Groups that split K make one each."""
+    along_m = [rival for rival in rivals if "SliceM" in rival[1].kernel.name] or rivals
+    return along_m, [rival[0].name for rival in rivals if rival not in along_m]
 
 
 def _rivals(candidates: list[tuple[Example, Stack]]) -> list[tuple[Example, Stack]]:

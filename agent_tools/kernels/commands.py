@@ -138,15 +138,15 @@ def profile(
     cores: Annotated[int | None, Marker.SHELL_ONLY] = None,
     trace: Annotated[str | None, Marker.SHELL_ONLY] = None,
     html: Annotated[str | None, Marker.SHELL_ONLY] = None,
-    headers: Annotated[str | None, Marker.SHELL_ONLY] = None,
+    headers: str | None = None,
     data_args: Annotated[str | None, Marker.SHELL_ONLY] = None,
     timeout: Annotated[float, Marker.SHELL_ONLY] = Limits.seconds,
     memory: Annotated[int, Marker.SHELL_ONLY] = Limits.megabytes,
 ) -> Profiles:
-    """Count a kernel's buffer use and traffic; estimate its time and bottleneck. Runs the checkout's code.
+    """Count a kernel's buffer use and traffic; estimate its time and bottleneck.
 
-    The counts are exact. The time is an estimate, and is given with its measured error. A kernel that fails `run`
-    gets its fault and no time.
+    It runs the checkout's code. The counts are exact. The time is an estimate, and is given with its measured error.
+    A kernel that fails `run` gets its fault and no time.
 
     Args:
         example: as for run
@@ -181,12 +181,13 @@ def tune(
     define: Annotated[list[str] | None, Short("-D"), Marker.SHELL_ONLY] = None,
     cores: Annotated[int | None, Marker.SHELL_ONLY] = None,
     candidates: Annotated[int, Marker.SHELL_ONLY] = 50,
+    write: Annotated[bool, Marker.SHELL_ONLY] = False,
     timeout: Annotated[float, Marker.SHELL_ONLY] = Limits.seconds,
     memory: Annotated[int, Marker.SHELL_ONLY] = Limits.megabytes,
 ) -> Tuned:
-    """Rank a matmul example's tiles and swizzles by estimated time, with a diff. Runs the checkout's code.
+    """Rank a matmul example's tiles and swizzles by estimated time, with a diff.
 
-    It checks the best one with `run`, and leaves the checkout alone.
+    It runs the checkout's code, checks the best one with `run`, and changes the source only with --write.
 
     Args:
         example: as for run
@@ -195,6 +196,7 @@ def tune(
         define: NAME=VALUE, for CMake
         cores: cube cores to use; default: all that the chip has
         candidates: how many to try
+        write: apply the diff
         timeout: seconds for each run
         memory: MiB for each run
 
@@ -207,4 +209,4 @@ def tune(
     chosen, on = example_and_chip(repo, example, None, define, chip)
     options = checked_options(tree, arguments, None, Limits(timeout, memory), cores, on.cube_cores, None)
     with scratch_folder() as folder:
-        return tune_example(tree, chosen, for_chip(options, on), on, folder, candidates)
+        return tune_example(tree, chosen, for_chip(options, on), on, folder, candidates, write)

@@ -16,8 +16,8 @@ from agent_tools.cpu_model.runner import ExampleResult, Options, follows_steps, 
 from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.self_check import SelfCheck
 from agent_tools.cpu_model.series import Series
-from agent_tools.cpu_model.stage import Stage, Watch
-from agent_tools.cpu_model.steps import Manual
+from agent_tools.cpu_model.stage import Stage, Watch, missing_dependency
+from agent_tools.cpu_model.steps import Manual, Steps
 from agent_tools.cpu_model.verdict import Judgement, Record, records
 from agent_tools.project.model import Example
 from agent_tools.timing.programs import recorder
@@ -100,8 +100,21 @@ class Runnable:
                 judgement, outcome = self._start(scripts, _watch(folder, depth, settings))
                 if not depth.values and outcome and _needs_values(folder, outcome):
                     yield from self.captures(folder, replace(depth, values=True), [settings])
+                elif self.has_steps and not depth.values and outcome and missing_dependency(outcome, ""):
+                    yield self._without_data(folder, _watch(folder, depth, settings)) or Capture(judgement, self)
                 else:
                     yield self._read(folder, judgement, outcome)
+
+    def _without_data(self, folder: Path, watch: Watch) -> Capture | None:
+        """A kernel that never looks at a value issues the same instructions when its data script cannot run."""
+        judgement, outcome = self._by_steps(
+            replace(steps_of(self.example, self.manual, self.options), before=()), watch
+        )
+        taken = self._read(folder, judgement, outcome)
+        if not taken.recording or _needs_values(folder, outcome):
+            return None
+        looks = any(form.pipe == "scalar" and form.piece_bytes for form in taken.recording.forms)
+        return None if looks else taken
 
     def _read(self, folder: Path, judgement: Judgement, outcome: Outcome | None) -> Capture:
         # The program's own comparison says nothing here, so only the model's faults count.
@@ -114,7 +127,7 @@ class Runnable:
             return Capture(Judgement("pass", races), self, recording, self.arguments, records(outcome, "knob"))
         if fault := next((fault for fault in faults if fault not in harmless), None):
             judgement = Judgement("fail" if fault.kind == "fail" else "not-modelled", fault.text())
-        elif not self.arguments and self.usage.names:
+        elif len(self.arguments) < len(self.usage.names):
             judgement = Judgement("needs-input", f"give its arguments after --: {' '.join(self.usage.names)}")
         command = f" [{shlex.join(self.arguments)}]" if self.arguments else ""
         return Capture(judgement._replace(detail=judgement.detail + command), self, None, self.arguments)
@@ -145,12 +158,14 @@ class Runnable:
         return Stage(self.tree, self.example, self._recipe, self.built.path, scripts, limits, words, watch=watch)
 
     def _start(self, scripts: Scripts, watch: Watch) -> tuple[Judgement, Outcome | None]:
-        limits, cores = self.options.limits, self.options.cores
         if self.has_steps:
-            steps = steps_of(self.example, self.manual, self.options)
-            return SelfCheck(self.tree, self.example, steps, self.built.path, limits, cores, watch=watch).run()
+            return self._by_steps(steps_of(self.example, self.manual, self.options), watch)
         required = len(self.usage.names) if self._recipe.script and self.arguments else 0
-        return self._stage(scripts, watch).run(self.arguments, required, cores)
+        return self._stage(scripts, watch).run(self.arguments, required, self.options.cores)
+
+    def _by_steps(self, steps: Steps, watch: Watch) -> tuple[Judgement, Outcome]:
+        limits, cores = self.options.limits, self.options.cores
+        return SelfCheck(self.tree, self.example, steps, self.built.path, limits, cores, watch=watch).run()
 
 
 def _faults(outcome: Outcome) -> list[Record]:

@@ -8,12 +8,12 @@ from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
 from agent_tools.cpu_model.shapes import SHAPES
 from agent_tools.project.model import Example
 from agent_tools.timing.capture import Capture
-from agent_tools.timing.counts import count
+from agent_tools.timing.counts import work_of_cores
 from agent_tools.workspace.tree import Tree
 
 # Up to these, the model and a program's own reference loop take a few seconds.
 _MOST_MULTIPLY_ADDS, _MOST_BYTES, _MOST_ELEMENTS = 1 << 29, 1 << 26, 1 << 25
-_ALIGNMENT = 32
+_ALIGNMENT, _LANES = 32, 64
 
 
 @dataclass
@@ -24,11 +24,11 @@ class Checker:
 
     @cached_property
     def is_small(self) -> bool:
-        cores = count(self.taken.recording).cores if self.taken.recording else []
+        cores = work_of_cores(self.taken.recording) if self.taken.recording else []
         return (
             sum(core.multiply_adds for core in cores) <= _MOST_MULTIPLY_ADDS
             and sum(core.gm_bytes for core in cores) <= _MOST_BYTES
-            and sum(core.vector_elements for core in cores) <= _MOST_ELEMENTS
+            and sum(core.vector_elements + _LANES * core.reg_instructions for core in cores) <= _MOST_ELEMENTS
         )
 
     def check(self, tree: Tree) -> ExampleResult:
@@ -46,10 +46,13 @@ class Checker:
         return result
 
     def _unchecked(self) -> ExampleResult:
-        detail = "its size is fixed and large, so its numbers were not compared; `run` does that, in minutes"
+        detail = (
+            "its size is fixed and large, so its numbers were not compared, and races were looked for only in the "
+            "first work of each core; `run` checks all of it"
+        )
         if race := self.taken.judgement.detail:
             detail += f"; it writes no result, but has a race: {race}"
-        checked = ["the flags and events of the whole run; races at its start"]
+        checked = ["the flags and events of the whole run; races in the first work of each core"]
         return ExampleResult(self.example.name, "untried", detail, self.example.arch, [], checked)
 
     def _at_usual_shapes(self, tree: Tree) -> ExampleResult:

@@ -28,7 +28,7 @@ class Figures:
     hbm_latency: float  # more, where data is not in L2
     cube_request: float  # of a cube core's pipe, for each 512 bytes that it asks to read
     vector_request: float  # the same for a vector core
-    miss_request: float  # more, where the data is not in L2
+    in_flight: float  # how many requests to L2 a pipe can have under way
     shared_line: float  # more, for each other core that reads the same line just then
     write_request: float
     hbm_share: float  # of HBM's published rate
@@ -36,7 +36,6 @@ class Figures:
     l2_share: float  # of L2's published rate
     l2_usable: float  # of its size
     vector_start: float  # of the vector unit, for each instruction on UB
-    mmad_start: float
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class VectorRate:
     names: str
     elements: float = 0  # in a cycle; or else
     bytes: float = 0
-    port: int = 0
+    port: int = 3  # of a Reg instruction: 1 loads, 2 stores and 3 computes
     bits: int | None = None
     is_float: bool | None = None
 
@@ -66,6 +65,7 @@ class Rates:
     aligned_bytes: int
     multiply_adds: Mapping[int | str, int]
     bytes_to: Mapping[str, int]
+    mmad_latency: int
     load_latency: int
     fixpipe_latency: int
     fixpipe_elements: int
@@ -83,6 +83,10 @@ class Chip:
     rates: Rates
     figures: Figures
     accuracy: Accuracy
+
+    @property
+    def cores(self) -> dict[str, int]:
+        return {"cube": self.cube_cores, "vector": 2 * self.cube_cores}
 
 
 @cache

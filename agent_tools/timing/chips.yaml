@@ -3,7 +3,7 @@
 #   platform  CANN's platform_config/*.ini
 #   practice  asc-devkit, the READMEs of examples/01_simd_cpp_api/05_best_practices
 #   theory    asc-devkit, docs/zh/api/附录/*理论性能汇总.md
-#   perf      asc-devkit, tests/perf/*/README.md
+#   perf      asc-devkit, the READMEs and roofline scripts of tests/perf
 # Figures that nobody has published are in fitted.yaml.
 
 chips:  # platform; the first of an architecture is its default
@@ -21,6 +21,7 @@ rates:
     aligned_bytes: 512  # practice: what a row in GM should be a multiple of
     multiply_adds: {4: 16384, 8: 8192, 16: 4096, 32: 1024, hf32: 2048}  # theory, by the bits of an operand
     bytes_to: {L0A: 256, L0B: 128, BT: 32, FB: 32, UB: 256}             # theory
+    mmad_latency: 21      # perf
     load_latency: 28      # perf
     fixpipe_latency: 20   # perf
     fixpipe_elements: 64  # theory
@@ -46,6 +47,7 @@ rates:
     aligned_bytes: 128  # practice
     multiply_adds: {4: 16384, 8: 8192, 16: 4096, 32: 256, hf32: 2048}              # theory
     bytes_to: {L0A: 256, L0B: 256, BT: 32, FB: 32, ScaleA: 32, ScaleB: 32, UB: 256}  # theory
+    mmad_latency: 25      # perf
     load_latency: 30      # perf
     fixpipe_latency: 26   # perf
     fixpipe_elements: 64  # theory

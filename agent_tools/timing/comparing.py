@@ -26,6 +26,10 @@ class Entry:
     estimated_us: float | None = None
     problem: str = ""  # why it has no time
 
+    @property
+    def multiply_adds(self) -> int:
+        return self.taken.recording.kept_multiply_adds if self.taken.recording else 0
+
 
 def fastest(tree: Tree, examples: Sequence[Example], sizes: Mapping[str, int], chip: Chip, wanted: int) -> list[Entry]:
     """The first `wanted` that have a time also pass `run`. Those without a time come last."""

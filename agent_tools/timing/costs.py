@@ -14,15 +14,17 @@ class Cost(NamedTuple):
     issue: float  # of the scalar unit
     busy: float = 0  # of its pipe
     latency: float = 0  # from then until its result is there
-    request: float = 0  # of its pipe, for each 512 bytes that it asks of L2
+    line_cycles: float = 0  # of its pipe, for each 512 bytes to or from L2
     port: int = 0
     unknown: str = ""  # why part of this is a guess
 
 
 def cost_of(form: Form, chip: Chip) -> Cost:
     figures = chip.figures
+    if form.act >= Act.SEND:  # the receiver sees it with its next read
+        return Cost(0, latency=figures.l2_latency)
     if form.polls:
-        return Cost(0, unknown="waits for another core by reading GM")
+        return Cost(0, unknown="waits for another core by reading GM, as often as the CPU model needed")
     if form.act > Act.IN_PLACE:
         latency = {Act.SIGNAL: figures.event_latency, Act.FLAG_SET: figures.flag_latency}
         return Cost(figures.sync_issue, latency=latency.get(form.act, 0))
@@ -54,7 +56,7 @@ def _fits(rate: VectorRate, form: Form) -> bool:
 def _product(form: Form, chip: Chip) -> Cost:
     operands = "hf32" if form.src_bits == 32 and form.traits & Trait.HF32 else form.src_bits
     busy = form.padded_operations / chip.rates.multiply_adds[operands]
-    return Cost(chip.figures.issue, busy, chip.figures.mmad_start)
+    return Cost(chip.figures.issue, busy, chip.rates.mmad_latency)
 
 
 def _out_of_l0c(form: Form, chip: Chip) -> float:

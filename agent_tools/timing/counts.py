@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from agent_tools.timing.chips import Chip
 from agent_tools.timing.recording import SPACES, Act, Core, Form, Recording
 
 
@@ -31,19 +32,29 @@ class GlobalBuffer:
     written: int
     times_read: float  # each byte that is read at all
     times_written: float
+    touched: int  # the bytes that are read, or those that are written if they are more
+    first_used_at: str
 
 
 @dataclass
 class CoreWork:
+    """Of one core of one block. Where a launch has more blocks than the chip has cores, they take turns."""
+
     name: str
     tiles: int = 0  # results that left L0C, or copies from UB to GM
     multiply_adds: int = 0
     vector_elements: int = 0
     gm_bytes: int = 0
+    reg_instructions: int = 0  # their lanes are not in `vector_elements`, since their masks are not recorded
 
     @property
     def is_idle(self) -> bool:
         return self == CoreWork(self.name)
+
+    @property
+    def only_loads(self) -> bool:
+        """Or runs scalar code, as a core does that reads a list of groups and finds none of its own."""
+        return self == CoreWork(self.name, gm_bytes=self.gm_bytes)
 
 
 @dataclass
@@ -62,14 +73,14 @@ class Counts:
     gm: list[GlobalBuffer]
     cores: list[CoreWork]
     padding: list[Padding]
+    chip_cores: dict[str, int]  # cube and vector
+    is_cut: bool  # the run was ended at its first copy to the host
+    polls: list[str]  # lines that read GM until another core has written there
 
 
-def count(recording: Recording) -> Counts:
+def count(recording: Recording, chip: Chip) -> Counts:
     cores = [core for launch in recording.launches for core in launch]
     issued = list(zip(recording.forms, recording.times_issued(), strict=True))
-    work: dict[str, CoreWork] = {}
-    for core in cores:
-        _add_work(work.setdefault(core.name, CoreWork(core.name)), core, recording.forms)
     gm = [
         GlobalBuffer(
             f"{one.path}:{one.line}",
@@ -78,6 +89,8 @@ def count(recording: Recording) -> Counts:
             one.written,
             round(one.read / (one.distinct_read or 1), 2),
             round(one.written / (one.distinct_written or 1), 2),
+            max(one.distinct_read, one.distinct_written),
+            str(recording.forms[one.first_form].place),
         )
         for one in sorted(recording.buffers, key=lambda one: (one.path, one.line))
     ]
@@ -85,11 +98,21 @@ def count(recording: Recording) -> Counts:
         len(recording.launches),
         sum(times for _, times in issued),
         _buffers(cores, recording.capacities),
-        _paths(issued),
+        _paths(issued) + _scalar_paths(issued),
         gm,
-        list(work.values()),
-        _padding(issued),
+        work_of_cores(recording),
+        _padding(issued, recording.kept_multiply_adds),
+        chip.cores,
+        recording.is_cut,
+        sorted({str(form.place) for form in recording.forms if form.polls}),
     )
+
+
+def work_of_cores(recording: Recording) -> list[CoreWork]:
+    work: dict[str, CoreWork] = {}
+    for core in (core for launch in recording.launches for core in launch):
+        _add_work(work.setdefault(core.name, CoreWork(core.name)), core, recording.forms)
+    return list(work.values())
 
 
 def _buffers(cores: list[Core], capacities: list[int]) -> list[BufferUse]:
@@ -111,21 +134,32 @@ def _paths(issued: list[tuple[Form, int]]) -> list[Traffic]:
     return [paths[ends] for ends in sorted(paths, key=lambda ends: [*map(SPACES.index, ends)])]
 
 
+def _scalar_paths(issued: list[tuple[Form, int]]) -> list[Traffic]:
+    paths = {False: Traffic("GM to the scalar unit", 0, 0), True: Traffic("the scalar unit to GM", 0, 0)}
+    for form, times in issued:
+        if form.is_scalar_in_gm and not form.polls:
+            paths[form.scalar_writes].bytes += form.piece_bytes * times
+            paths[form.scalar_writes].instructions += times
+    return [path for path in paths.values() if path.bytes]
+
+
 def _add_work(work: CoreWork, core: Core, forms: list[Form]) -> None:
     for number, times in core.counts:
         form = forms[number]
         if form.pipe == "mac":
             work.multiply_adds += form.operations * times
-        elif form.pipe == "vec" and form.act <= Act.IN_PLACE:
+        elif form.pipe == "vec" and form.act == Act.IN_PLACE:
+            work.reg_instructions += times
+        elif form.pipe == "vec" and form.act == Act.DATA:
             work.vector_elements += (form.operations or form.padded_operations) * times
-        elif form.act == Act.IN_PLACE and form.src == "GM":
+        elif form.is_scalar_in_gm:
             work.gm_bytes += form.piece_bytes * times
         elif _is_move(form):
             work.gm_bytes += form.moved * times * form.reaches_gm
             work.tiles += times * (form.src == "L0C" or (form.src, form.dst) == ("UB", "GM"))
 
 
-def _padding(issued: list[tuple[Form, int]]) -> list[Padding]:
+def _padding(issued: list[tuple[Form, int]], kept_multiply_adds: int) -> list[Padding]:
     useful: Counter[str] = Counter()
     total: Counter[str] = Counter()
     for form, times in issued:
@@ -139,8 +173,9 @@ def _padding(issued: list[tuple[Form, int]]) -> list[Padding]:
             useful["bytes loaded from GM"] += form.moved * times * form.reaches_gm
             total["bytes loaded from GM"] += form.written * times
         elif form.src == "L0C":
-            # A kernel may round its Mmad up itself, which shows only in what it leaves behind.
             rows, columns = form.pieces, form.piece_bytes * 8 // form.dst_bits
             useful["results in L0C"] += rows * columns * times
             total["results in L0C"] += -(-rows // 16) * -(-columns // 16) * 256 * times
+    # A kernel may round its Mmad up itself, which shows only in what it leaves behind.
+    useful["multiply-adds"] = min(useful["multiply-adds"], kept_multiply_adds or useful["multiply-adds"])
     return [Padding(what, useful[what], total[what]) for what in sorted(total) if total[what]]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
 
 from agent_tools.timing.chips import Accuracy, Chip
 from agent_tools.timing.costs import cost_of
@@ -79,7 +78,8 @@ def pipe_uses(played: Played, chip: Chip) -> list[PipeUse]:
         working = [core for core in launch if any(lane.busy for lane in core.lanes[1:])] or launch
         for kind in dict.fromkeys(core.name.split()[0] for core in working):
             for number, pipe in enumerate(PIPES):
-                busy[kind, pipe] += fmean(core.lanes[number].busy for core in working if core.name.startswith(kind))
+                blocks = [core.lanes[number].busy for core in working if core.name.startswith(kind)]
+                busy[kind, pipe] += sum(blocks) / min(len(blocks), chip.cores[kind])
     uses = [
         PipeUse(kind, pipe, microseconds(cycles, chip), round(cycles / played.ends[-1], 3))
         for (kind, pipe), cycles in sorted(busy.items(), key=lambda item: -item[1])

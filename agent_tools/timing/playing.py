@@ -81,12 +81,12 @@ def _plan(recording: Recording, chip: Chip, wanted: Wanted) -> Iterator[list[flo
     yield [int(chip.l2_mib * figures.l2_usable) << 20, rates.aligned_bytes]
     yield [figures.launch_us * chip.mhz, figures.core_start_us * chip.mhz]
     yield [rates.l2_tb_per_s * figures.l2_share * in_a_cycle, rates.hbm_tb_per_s * figures.hbm_share * in_a_cycle]
-    yield [figures.write_back, figures.transfer_start, figures.miss_request, figures.hbm_latency, figures.shared_line]
+    yield [figures.write_back, figures.transfer_start, 1 / figures.in_flight, figures.hbm_latency, figures.shared_line]
     yield [wanted.spans, wanted.transfers, int(wanted.critical_path), len(forms)]
     for form in forms:
         cost = cost_of(form, chip)
         channel = channels[form.channel] if form.act in (Act.SIGNAL, Act.WAIT) else form.channel
         way = int(form.traits & (Trait.READS_GM | Trait.WRITES_GM))
         yield [int(form.act), PIPES.index(form.pipe), cost.port, cost.issue, cost.busy, cost.latency, channel]
-        yield [form.mode, way, int(Trait.SKIPS_L2 in form.traits), cost.request, lines[form.place, form.act]]
+        yield [form.mode, way, int(Trait.SKIPS_L2 in form.traits), cost.line_cycles, lines[form.place, form.act]]
         yield [*form.guarded, len(form.runs), *(number for run in form.runs for number in run)]

@@ -24,6 +24,8 @@ class Act(IntEnum):
     BARRIER = 4
     FLAG_SET = 5
     FLAG_WAIT = 6
+    SEND = 7  # a message that another core reads from memory
+    RECEIVE = 8
 
 
 class Trait(IntFlag):
@@ -58,6 +60,11 @@ class Form:
     written: int  # bytes on the chip
     guarded: list[int]
     runs: list[list[int]]  # in GM: offset, bytes, step and count
+    scalar_writes: bool = False  # of a scalar access: or else it reads
+
+    @property
+    def is_scalar_in_gm(self) -> bool:
+        return (self.act, self.pipe, self.src) == (Act.IN_PLACE, "scalar", "GM") and self.piece_bytes > 0
 
     @property
     def reaches_gm(self) -> bool:
@@ -101,6 +108,7 @@ class Buffer:
     distinct_read: int
     written: int
     distinct_written: int
+    first_form: int  # that used it
 
 
 @dataclass
@@ -110,6 +118,8 @@ class Recording:
     forms: list[Form] = field(default_factory=list)
     buffers: list[Buffer] = field(default_factory=list)
     launches: list[list[Core]] = field(default_factory=list)
+    is_cut: bool = False  # at the first copy to the host
+    kept_multiply_adds: int = 0  # those behind the results that left L0C
 
     def times_issued(self) -> list[int]:
         """Of each form."""
@@ -131,7 +141,10 @@ def read_recording(folder: Path) -> Recording | None:
         kind = row.pop("is")
         if kind == "launch":
             recording.capacities = row["capacities"]
+            recording.kept_multiply_adds += row["kept_multiply_adds"]
             recording.launches.append([])
+        elif kind == "cut":
+            recording.is_cut = True
         elif kind == "core":
             recording.launches[-1].append(Core(**row))
         elif kind == "buffer":

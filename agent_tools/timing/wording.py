@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agent_tools.timing.chips import Accuracy
-from agent_tools.timing.counts import CoreWork, Counts
+from agent_tools.timing.counts import CoreWork, Counts, GlobalBuffer
 from agent_tools.timing.estimate import Estimate
 from agent_tools.timing.profiling import Profile
 from agent_tools.workspace.text import counted
@@ -38,11 +38,13 @@ def profile_text(profile: Profile) -> Iterator[str]:
         partial = ", and partial" if estimate.unknown else ""
         yield f"\nEstimated for {profile.chip}, not measured{partial}:"
         yield from _table(estimate_rows(estimate))
+        yield "The kernel's own scalar arithmetic and bank conflicts in UB take no time in this estimate."
         yield f"{error_of(estimate.accuracy)}\nTo measure it on a card: {profile.confirm}"
 
 
 def count_rows(counts: Counts) -> dict[str, list[str]]:
     gm = sorted(counts.gm, key=lambda buffer: -buffer.read - buffer.written)[:_MOST_BUFFERS]
+    working = [core for core in counts.cores if not core.only_loads] or [c for c in counts.cores if not c.is_idle]
     wasted = [one for one in counts.padding if one.useful < one.total]
     return {
         "buffers": [
@@ -52,16 +54,16 @@ def count_rows(counts: Counts) -> dict[str, list[str]]:
         "moved": [
             f"{one.path} {size(one.bytes)} in {counted(one.instructions, 'instruction')}" for one in counts.paths
         ],
-        "GM": [
-            f"{size(one.bytes)} at {one.allocated_at}: "
-            + ", ".join(
-                [f"read {one.times_read:g}x"] * bool(one.read) + [f"written {one.times_written:g}x"] * bool(one.written)
-            )
-            for one in counts.gm
-            if one in gm and one.read + one.written
+        "GM": [_allocation(one, counts.gm) for one in counts.gm if one in gm and one.read + one.written],
+        "cores": [
+            _work(kind, [core for core in working if core.name.startswith(kind)], has)
+            for kind, has in counts.chip_cores.items()
+            if any(core.name.startswith(kind) for core in counts.cores)
         ],
-        "cores": [_work(kind, cores) for kind in ("cube", "vector") if (cores := _of_kind(counts, kind))],
         "padding": [f"{1 - one.useful / one.total:.1%} of the {one.what}" for one in wasted] or ["none"],
+        "not counted": ["the lanes that Reg instructions mask off"] * any(one.reg_instructions for one in counts.cores)
+        + ["any launch after the first copy to the host, where a large job is ended"] * counts.is_cut,
+        "not exact": [f"the reads at {place}, which repeat until another core writes" for place in counts.polls],
     }
 
 
@@ -71,7 +73,8 @@ def estimate_rows(estimate: Estimate) -> dict[str, list[str]]:
     return {
         "time": [f"{duration(estimate.us)}{launches}, of which {duration(estimate.start_us)} to start and signal"],
         "busy": [f"{kind} cores: {', '.join(f'{u.pipe} {u.share:.0%}' for u in uses)}" for kind, uses in kinds.items()],
-        "memory": [f"{estimate.l2_hits:.0%} of reads find their data in L2; HBM moves {size(estimate.hbm_bytes)}"],
+        "memory": [f"copies find {estimate.l2_hits:.0%} of their data in L2; HBM moves {size(estimate.hbm_bytes)}"]
+        * bool(estimate.hbm_bytes),
         "critical path": [
             f"{line.share:4.0%} {line.instruction} on {line.pipe} at {line.path}:{line.line}"
             for line in estimate.lines[:_MOST_LINES]
@@ -86,18 +89,31 @@ def estimate_rows(estimate: Estimate) -> dict[str, list[str]]:
     }
 
 
-def _of_kind(counts: Counts, kind: str) -> list[CoreWork]:
-    return [core for core in counts.cores if core.name.startswith(kind)]
+def _allocation(one: GlobalBuffer, all_of_them: list[GlobalBuffer]) -> str:
+    amount = " of ".join(dict.fromkeys([size(one.touched), size(one.bytes)]))
+    uses = [f"read {one.times_read:g}x"] * bool(one.read) + [f"written {one.times_written:g}x"] * bool(one.written)
+    shares_its_line = sum(other.allocated_at == one.allocated_at for other in all_of_them) > 1
+    first = f", first at {one.first_used_at.rpartition('/')[2]}" * shares_its_line
+    return f"{amount} at {one.allocated_at}: {', '.join(uses)}{first}"
 
 
-def _work(kind: str, cores: list[CoreWork]) -> str:
-    working = [core for core in cores if not core.is_idle]
+def _work(kind: str, working: list[CoreWork], of_the_chip: int) -> str:
     if not working:
-        return f"0 of {len(cores)} {kind} cores have work"
-    tiles = _range([core.tiles for core in working])
-    work = _range([core.multiply_adds if kind == "cube" else core.vector_elements for core in working])
-    nouns = ("tiles", "multiply-adds") if kind == "cube" else ("copies out", "vector elements")
-    return f"{len(working)} of {len(cores)} {kind} cores have work; on each, {nouns[0]} {tiles}, {nouns[1]} {work}"
+        return f"0 of {of_the_chip} {kind} cores have work"
+    amounts = {
+        "tiles" if kind == "cube" else "copies out": [core.tiles for core in working],
+        "multiply-adds": [core.multiply_adds for core in working],
+        "vector elements": [core.vector_elements for core in working],
+        "Reg instructions": [core.reg_instructions for core in working],
+    }
+    each = (
+        ", ".join(f"{noun} {_range(values)}" for noun, values in amounts.items() if any(values))
+        or "only loads or scalar code"
+    )
+    if len(working) <= of_the_chip:
+        return f"{len(working)} of {of_the_chip} {kind} cores have work; on each, {each}"
+    turns = -(-len(working) // of_the_chip)
+    return f"{len(working)} blocks take {turns} turns on {of_the_chip} {kind} cores; in each block, {each}"
 
 
 def _range(values: Sequence[int]) -> str:

@@ -26,7 +26,9 @@ def test_the_shape_decides_and_a_wrong_kernel_gets_no_time(stacks, shape, order)
     assert "03_wrong has no time: wrong numbers" in advice["note"]
 
 
-@pytest.mark.parametrize("words", [["--shape", "128x256"], ["--shape", "0x1x1"], ["--chip", "910B3"]])
+@pytest.mark.parametrize(
+    "words", [["--shape", "128x256"], ["--shape", "0x1x1"], ["--shape", "4x16x16x16"], ["--chip", "910B3"]]
+)
 def test_a_bad_shape_gets_one_line(stacks, words):
     ran = stacks.run("index", "advise", "plain", *words)
     assert ran.status == 2 and "MxNxK" in ran.err

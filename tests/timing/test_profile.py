@@ -24,7 +24,7 @@ def test_the_counts_of_a_vector_kernel_are_exact(kernels, rounds):
     result = profile(kernels, "01_add", rounds, 2, PLAIN)
     counts, tiles = result["counts"], 4 * rounds
     assert result["verdict"] == "pass"
-    assert any("too large" in line for line in result["not_checked"]) == (rounds > 3)
+    assert any("too large" in line for line in result["not_checked"]) == counts["is_cut"] == (rounds > 3)
     assert by(counts["buffers"], "name", "used", "capacity") == {"UB": (6 * TILE_BYTES, 192 * KIB)}
     assert by(counts["paths"], "path", "bytes", "instructions") == {
         "GM to UB": (2 * tiles * TILE_BYTES, 2 * tiles),
@@ -71,8 +71,16 @@ def test_the_counts_of_a_matmul_with_tails_are_exact(kernels):
     }
 
 
+def test_rows_that_a_kernel_adds_to_its_mmad_are_padding(kernels):
+    # The kernel multiplies 16 rows where there is one.
+    padding = by(profile(kernels, "00_matmul", 1, 32, 128)["counts"]["padding"], "what", "useful", "total")
+    assert padding["multiply-adds"] == (32 * 128, 16 * 32 * 128)
+
+
 def test_a_large_matmul_is_timed_without_its_arithmetic_or_its_reference(kernels):
-    result = profile(kernels, "00_matmul", 4096, 2560, 4096, options=["--chip", "Ascend 910B4", "--timeout", 30])
+    options = ["--chip", "Ascend 910B4", "--timeout", 30, "--html", "page.html"]
+    result = profile(kernels, "00_matmul", 4096, 2560, 4096, options=options)
+    assert "not checked: the numbers at 4096 2560 4096" in kernels.read("page.html")
     assert (result["verdict"], result["chip"]) == ("pass", "910B4")
     assert result["checked"] and "4096 2560 4096" in result["not_checked"][-1]
     assert [core["tiles"] for core in result["counts"]["cores"]] == [16] * 20
@@ -120,6 +128,9 @@ def test_the_text_keeps_counts_and_estimates_apart_and_gives_the_error(kernels):
     assert "UB 93.8 KiB of 192 KiB" in counted and " us" not in counted
     assert re.search(r"On [1-9]\d+ published times .* median error was [1-9]\d?%", estimated)
     assert "msprof op ./01_add 3 2 0" in estimated
+    assert "4 of 48 vector cores have work" in counted
+    # One line allocates all three, so their first uses tell them apart.
+    assert f"read 12x, first at add.cpp:{line_of(ADD, 'DataCopy(both[TILE]')}" in counted
 
 
 @pytest.mark.parametrize(
@@ -169,9 +180,8 @@ def test_bad_options_get_one_line(kernels, words, message):
     assert ran.status == 2 and message in ran.err
 
 
-def test_missing_arguments_are_asked_for(kernels):
-    (result,) = kernels.run("profile", "01_add", "--json").json["results"]
-    assert (result["verdict"], result["detail"]) == (
-        "needs-input",
-        "give its arguments after --: rounds buffers variation",
-    )
+@pytest.mark.parametrize("arguments", [(), (3, 2), (0, 2, PLAIN), ("a", 2, PLAIN)])
+def test_missing_arguments_and_empty_jobs_get_no_time(kernels, arguments):
+    result = profile(kernels, "01_add", *arguments)
+    assert (result["verdict"], result["estimated_us"]) == ("needs-input", None)
+    assert "after --: rounds buffers variation" in result["detail"]

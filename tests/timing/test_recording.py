@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from agent_tools.cpu_model.runner import Options
 from agent_tools.project.examples import choose_examples
 from agent_tools.timing.capture import Depth, capture
+from agent_tools.timing.chips import default_chip
 from agent_tools.timing.counts import count
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree
@@ -20,8 +21,9 @@ def test_skipping_the_arithmetic_changes_no_count(kernels, tmp_path, m, n, k):
     options = Options([str(m), str(n), str(k)], cores=3)
     quick = capture(Tree(kernels.root), example, options, tmp_path / "quick")
     whole = quick.runnable.capture(tmp_path / "whole", Depth(values=True))
-    assert count(quick.recording) == count(whole.recording)
-    assert sum(core.multiply_adds for core in count(quick.recording).cores) >= m * n * k
+    chip = default_chip("2201")
+    assert count(quick.recording, chip) == count(whole.recording, chip)
+    assert sum(core.multiply_adds for core in count(quick.recording, chip).cores) >= m * n * k
 
 
 def test_vector_cores_wait_for_their_cube_core(checkout):

@@ -30,6 +30,20 @@ def test_the_best_that_passes_comes_first_with_a_diff_that_applies(kernels):
     assert after["estimated_us"] == times[0]
 
 
+def test_the_printed_diff_applies_to_crlf_and_write_keeps_a_gbk_comment(kernels):
+    source = MATMUL.replace("\n", "\r\n").encode()
+    words = ["tune", "00_matmul", "--candidates", 3]
+    kernels.commit({MATMUL_SOURCE: source})
+    printed = kernels.run(*words, "--", 128, 128, 512).out
+    subprocess.run(["git", "apply", "--check"], cwd=kernels.root, input=printed.encode(), check=True)
+
+    comment = "// 分块\r\n".encode("gbk")
+    kernels.commit({MATMUL_SOURCE: source.replace(b"using L1", comment + b"using L1")})
+    assert f"Wrote {MATMUL_SOURCE}" in kernels.run(*words, "--write", "--", 128, 128, 512).out
+    after = (kernels.root / MATMUL_SOURCE).read_bytes()
+    assert comment in after and b"<128, 256, 64>" not in after
+
+
 def test_an_example_without_tile_shapes_is_refused(kernels):
     ran = kernels.run("tune", "01_add", "--", 1, 2, 0)
     assert ran.status == 2 and "L1TileShape" in ran.err

@@ -74,6 +74,8 @@ struct Work {
     const void* vector_register; // that a Reg instruction loads or stores
     bool through_pointer;        // a scalar access for which the compiler adds no synchronization
     bool past_cache;             // a scalar access that goes straight to GM
+    const void* message;         // where cores pass one on in memory that is not watched
+    bool sends;                  // or else it looks for one there
 
     void guard(int64_t address, int64_t bytes);
     Work& filling(uint64_t bits)

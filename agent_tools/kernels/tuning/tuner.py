@@ -53,10 +53,14 @@ class Tuned(Report):
     not_checked: list[str] = field(default_factory=list)
     diff: str = ""
     accuracy: Accuracy | None = None
+    written: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         head = f"{self.verdict:13}{self.name}  {self.detail}"
-        head = "\n".join([head, *(f"not checked: {line}" for line in self.not_checked)])
+        notes = [f"not checked: {line}" for line in self.not_checked] + [f"Wrote {path}" for path in self.written]
+        if "\N{REPLACEMENT CHARACTER}" in self.diff and not self.written:
+            notes.append("The source is not UTF-8, so `git apply` cannot use the diff below. Run again with --write.")
+        head = "\n".join([head, *notes])
         if not self.results or not self.accuracy:
             return head
         best_of_tiles = {str([one.l1, one.l0]): at for at, one in reversed(list(enumerate(self.results)))}
@@ -66,13 +70,16 @@ class Tuned(Report):
         rejected = f", and {len(self.rejected)} did not build or run, which --json lists" if self.rejected else ""
         columns = f"{'time':>10}  {'L1':15}{'L0':15}{'swizzle':9}busiest"
         lines = [head, f"\nEstimated for {self.chip}, not measured:", columns, *shown, f"Tried {tried}{rejected}."]
-        return "\n".join([*lines, error_of(self.accuracy), "", self.diff]).rstrip()
+        # The last line of a diff may be one space, or end in CR.
+        return "\n".join([*lines, error_of(self.accuracy), *["", self.diff.removesuffix("\n")] * bool(self.diff)])
 
     def ok(self) -> bool:
         return self.verdict == "pass"
 
 
-def tune_example(tree: Tree, example: Example, options: Options, chip: Chip, folder: Path, most: int) -> Tuned:
+def tune_example(
+    tree: Tree, example: Example, options: Options, chip: Chip, folder: Path, most: int, write: bool
+) -> Tuned:
     if example.obstacle:
         return Tuned(example.name, chip.name, *example.obstacle)
     search = Search(tree, example, options, chip, folder)
@@ -89,7 +96,10 @@ def tune_example(tree: Tree, example: Example, options: Options, chip: Chip, fol
     timed += search.time([best._replace(swizzle=one) for one in swizzles])
     rejected = [f"{_named(one.choice)}: {one.problem}" for one in timed if one.estimated_us is None]
     tuned = Tuned(example.name, chip.name, "fail", "", [], rejected, accuracy=chip.accuracy)
-    _choose(tuned, search, _ranked(timed), taken)
+    _choose(tuned, search, _ranked(timed), taken, write)
+    (own,) = search.example.executables
+    untuned = [one.name for one in example.executables if one != own]
+    tuned.not_checked += [f"the target {name}: only {own.name} was tuned" for name in untuned]
     return tuned
 
 
@@ -99,7 +109,7 @@ def _ranked(timed: list[Timed]) -> list[Timed]:
     return sorted((one for one in timed if one.choice in times), key=lambda one: times[one.choice])
 
 
-def _choose(tuned: Tuned, search: Search, ranked: list[Timed], taken: Capture) -> None:
+def _choose(tuned: Tuned, search: Search, ranked: list[Timed], taken: Capture, write: bool) -> None:
     """Checks the best with `run`, then the next with other tiles, and at last the current one."""
     rows = {one.choice: _candidate(one, search.current) for one in ranked}
     checker = Checker(search.example, search.options, taken)
@@ -117,7 +127,8 @@ def _choose(tuned: Tuned, search: Search, ranked: list[Timed], taken: Capture) -
             tuned.detail = "no candidate that passes is clearly faster" if choice == search.current else gain
             tuned.detail += f" [{shlex.join(taken.arguments)}]"
             tuned.not_checked = result.not_checked
-            tuned.results, tuned.diff = list(rows.values()), changes.diff()
+            tuned.results, tuned.diff = list(rows.values()), changes.apply(dry_run=not write)
+            tuned.written = [search.path] * bool(write and tuned.diff)
             return
         tuned.rejected.append(f"{_named(choice)}: {result.detail}")
         rows = {other: row for other, row in rows.items() if other[:2] != choice[:2] or other == search.current}

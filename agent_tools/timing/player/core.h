@@ -7,13 +7,13 @@ namespace player {
 
 struct Instruction {
     uint32_t form;
-    int64_t operand; // an address in GM, a number of times, or which of its channel's signals a wait takes
+    int64_t operand; // an address in GM, a number of times, a message, or which of its channel's signals a wait takes
     Moment issued;
 };
 
 struct Lane {
     std::deque<Instruction> queue;
-    Moment free[3], done; // each port can take the next instruction; all results are there
+    Moment free[4], done; // the pipe, then each of its ports, can take the next instruction; all results are there
     bool in_memory = false;
     Activity activity;
 };
@@ -41,6 +41,12 @@ struct Core {
     std::deque<Moment> arrivals[3][16];
     uint64_t unit_flags[4] = {};
     std::vector<Turn> turns;
+};
+
+struct Message {
+    bool is_sent = false;
+    Moment seen;
+    std::vector<Core*> waiting;
 };
 
 } // namespace player

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <queue>
+#include <unordered_map>
 
 #include "core.h"
 #include "memory.h"
@@ -29,6 +30,7 @@ public:
     Moment play(Moment start, int64_t most_spans)
     {
         int at_once = std::min(blocks_, cubes_ ? plan_.cube_cores : 2 * plan_.cube_cores / vectors_);
+        takes_turns_ = at_once < blocks_;
         for (Core& core : cores) core.spans_left = most_spans / cores.size();
         end_ = chains_.add(start, Chains::LAUNCHING) + (plan_.launch + at_once * size() * plan_.core_start);
         while (next_block_ < at_once) start_block(end_);
@@ -66,6 +68,8 @@ private:
     std::vector<Core*> woken_;
     size_t queue_limit_ = 256; // only to save memory: it does not delay an instruction
     Moment end_;
+    bool takes_turns_;
+    std::unordered_map<int64_t, Message> messages_;
 
     int size() const { return cubes_ + vectors_; }
     Core& member(const Core& core, int index) { return cores[core.block * size() + index]; }
@@ -142,7 +146,7 @@ private:
             if (lane.queue.size() >= queue_limit_) break;
             Instruction instruction = {*core.next++};
             if (form.way) instruction.operand = core.next[0] | uint64_t(core.next[1]) << 32, core.next += 2;
-            else if (form.act == IN_PLACE) instruction.operand = *core.next++;
+            else if (form.act == IN_PLACE || form.act >= SEND) instruction.operand = *core.next++;
             else if (form.act == WAIT || form.act == FLAG_WAIT)
                 instruction.operand = core.channels[form.channel].waits++;
             Moment& now = scalar.free[0];
@@ -162,6 +166,7 @@ private:
         start.raise(instruction.issued);
         if (form.act <= IN_PLACE) return work(core, lane, instruction, start);
         if (form.act == WAIT || form.act == FLAG_WAIT) return wait(core, lane, instruction, start);
+        if (form.act == RECEIVE) return receive(core, lane, instruction, start);
         if (form.act == BARRIER && form.pipe == SCALAR) {
             if (!is_drained(core, SCALAR + 1)) return false;
             return hold(core, lane, instruction, start, last_result(core)), true;
@@ -169,6 +174,7 @@ private:
         lane.free[0] = start, start.raise(lane.done);
         if (form.act == BARRIER) lane.free[0] = start;
         else if (form.act == SIGNAL) core.channels[form.channel].signals.push_back(start + form.latency);
+        else if (form.act == SEND) send(messages_[instruction.operand], start + form.latency);
         else deliver(core, form, start + form.latency);
         return true;
     }
@@ -180,6 +186,21 @@ private:
         hold(core, lane, instruction, start, channel.signals.front());
         channel.signals.pop_front(), ++channel.taken;
         return true;
+    }
+
+    void send(Message& message, Moment when)
+    {
+        woken_.insert(woken_.end(), message.waiting.begin(), message.waiting.end());
+        message = {true, when};
+    }
+
+    // Where blocks take turns, a later one may have sent it, and then it cannot have been waited for.
+    bool receive(Core& core, Lane& lane, const Instruction& instruction, Moment start)
+    {
+        Message& message = messages_[instruction.operand];
+        if (message.is_sent || takes_turns_) return hold(core, lane, instruction, start, message.seen), true;
+        if (message.waiting.empty() || message.waiting.back() != &core) message.waiting.push_back(&core);
+        return false;
     }
 
     void hold(Core& core, Lane& lane, const Instruction& instruction, Moment start, Moment until)

@@ -27,13 +27,12 @@ public:
         now_ = start, tally_ = {}, ends_[++serial_ % RECENT] = 1e300;
         for (const Run& run : form.runs)
             for (int64_t i = 0; i < run.count; ++i) move(form, address + run.offset + i * run.step, run.bytes);
-        if (form.way == READS) requests += tally_.requested, hits += tally_.requested - tally_.slow;
+        if (form.way == READS) requests += tally_.bytes, hits += tally_.bytes - tally_.slow;
         hbm_read += tally_.fetched, hbm_written += tally_.written_back;
 
-        double lines = tally_.requested * form.request + tally_.slow * plan_.miss + tally_.shared * plan_.shared_line;
-        double own = plan_.transfer_start + lines / LINE;
+        double own = plan_.transfer_start + tally_.cycles;
         double end = start + std::max(form.busy, own);
-        end = std::max(end, serve(l2_free_, tally_.requested / plan_.l2_rate));
+        end = std::max(end, serve(l2_free_, tally_.bytes / plan_.l2_rate));
         end =
             std::max(end, serve(hbm_free_, (tally_.fetched + tally_.written_back * plan_.write_back) / plan_.hbm_rate));
         ends_[serial_ % RECENT] = end;
@@ -55,7 +54,8 @@ private:
         int64_t lines, dirty;
     };
     struct Tally {
-        int64_t requested, slow, shared, fetched, written_back;
+        int64_t bytes, slow, fetched, written_back;
+        double cycles; // of the pipe
     };
 
     const Plan& plan_;
@@ -68,14 +68,23 @@ private:
     double now_, l2_free_ = 0, hbm_free_ = 0;
     Tally tally_;
 
-    // The bytes that the blocks [first, end) of a line count as. What is not a whole aligned unit takes one request
-    // for each aligned power of two in it, and each of those takes as long as a unit.
+    // The requests for the blocks [first, end) of a line: one for all its whole aligned units, and one for each
+    // aligned power of two in the rest.
     int split(int first, int end) const
     {
-        int unit = plan_.aligned_bytes / BLOCK, requests = 0;
-        for (int size; first < end; first += size, ++requests)
+        int unit = plan_.aligned_bytes / BLOCK, parts = 0;
+        bool whole = false;
+        for (int size; first < end; first += size, whole |= size == unit, parts += size < unit)
             for (size = first % unit ? first & -first : unit; size > end - first;) size /= 2;
-        return requests * plan_.aligned_bytes;
+        return whole + parts;
+    }
+
+    // A pipe has only so many requests under way, and each keeps its place until it is answered. So short requests
+    // and those that go to HBM are limited by the latency, and the others by the width of the pipe.
+    double cycles_for(const Form& form, int requests, int bytes, bool slow) const
+    {
+        double latency = form.latency + (slow ? plan_.miss_latency : 0);
+        return std::max(bytes * form.line_cycles / LINE, requests * latency * plan_.share_of_a_request);
     }
 
     double serve(double& free, double cycles) const { return cycles ? free = std::max(free, now_) + cycles : now_; }
@@ -87,15 +96,18 @@ private:
             if (number >= lines_.size()) return;
             next = std::min<int64_t>(start + LINE, end);
             int from = (first - start) / BLOCK, to = (next - start + BLOCK - 1) / BLOCK;
-            int part = split_[from][to];
-            tally_.requested += part;
+            int size = (to - from) * BLOCK;
             Line& line = lines_[number];
             bool held = line.age >= oldest_, writes = form.way == WRITES;
             // Cores that read the same lines at the same time all wait for HBM, and for each other.
-            if (!writes && (!held || is_under_way(line.fetched_by))) tally_.slow += part;
-            if (!writes) tally_.shared += other_readers(line) * plan_.aligned_bytes;
+            bool slow = !writes && (!held || is_under_way(line.fetched_by));
+            tally_.bytes += size, tally_.slow += slow * size;
+            tally_.cycles += cycles_for(form, split_[from][to], size, slow);
+            // L2 serves the readers of a line one after the other, and none faster than a whole aligned unit.
+            int served = std::max<int>(size, plan_.aligned_bytes);
+            if (!writes) tally_.cycles += other_readers(line) * plan_.shared_line * served / LINE;
             if (form.skips_l2 && !held) {
-                (writes ? tally_.written_back : tally_.fetched) += (to - from) * BLOCK;
+                (writes ? tally_.written_back : tally_.fetched) += size;
                 continue;
             }
             if (!held && !writes) tally_.fetched += LINE, line.fetched_by = serial_;

@@ -11,7 +11,7 @@ namespace recorder {
 
 using namespace cpu_model;
 
-enum Act : uint8_t { DATA, IN_PLACE, SIGNAL, WAIT, BARRIER, FLAG_SET, FLAG_WAIT };
+enum Act : uint8_t { DATA, IN_PLACE, SIGNAL, WAIT, BARRIER, FLAG_SET, FLAG_WAIT, SEND, RECEIVE };
 
 // It has no padding, and so compares as bytes.
 struct Key {
@@ -119,6 +119,7 @@ struct Form {
     int64_t times_run;
     Footprint footprint;
     const Core* last_core; // that its footprint was added to
+    bool scalar_writes;
 };
 
 inline const Ref& global_side(const Work& work) { return work.dst.space == Space::GM ? work.dst : work.src; }

@@ -58,6 +58,7 @@ private:
 struct GlobalBuffer {
     Buffer buffer;
     int64_t base; // in the recording, whose buffers lie side by side
+    uint32_t first_form;
     int64_t stale_first, stale_end;
     struct Traffic {
         int64_t bytes = 0;

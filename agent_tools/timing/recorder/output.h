@@ -37,6 +37,7 @@ inline void write_form(FILE* file, const Form& form)
     fprintf(file, "{\"is\": \"form\", \"act\": %d, \"pipe\": %d, \"channel\": %d, \"mode\": %d, \"traits\": %d",
             key.act, key.pipe, key.channel, key.mode, key.traits);
     write_origin(file, *key.origin);
+    fprintf(file, ", \"scalar_writes\": %s", form.scalar_writes ? "true" : "false");
     fprintf(file, ", \"dst\": %d, \"src\": %d, \"dst_bits\": %d, \"src_bits\": %d, \"is_float\": %d", int(key.dst),
             int(key.src), bits_of(key.dst_type), bits_of(key.src_type), is_float(key.src_type));
     fprintf(file, ", \"pieces\": %ld, \"piece_bytes\": %ld, \"operations\": %ld, \"depth\": %d", key.pieces,
@@ -57,7 +58,7 @@ inline void write_buffer(FILE* file, const GlobalBuffer& global)
     const auto& [read, written] = global.traffic;
     fprintf(file, "{\"is\": \"buffer\", \"bytes\": %ld, \"end\": %ld, \"line\": %d", global.buffer.bytes,
             global.base + global.buffer.readable, global.buffer.allocated.line);
-    write_text(file, "path", global.buffer.allocated.file);
+    write_text(file, "path", global.buffer.allocated.file), fprintf(file, ", \"first_form\": %u", global.first_form);
     fprintf(file, ", \"read\": %ld, \"distinct_read\": %ld, \"written\": %ld, \"distinct_written\": %ld}\n", read.bytes,
             read.distinct.count(), written.bytes, written.distinct.count());
 }

@@ -2,11 +2,13 @@
 //
 // It fills the folder CPU_MODEL_RECORDING. `stream` has 32-bit words: for each launch the blocks and their cube and
 // vector cores, then for each core its number of words and its instructions. An instruction is its form's number,
-// then two words of address if it moves data to or from GM, or how often it came if it ran in place.
+// then two words of address if it moves data to or from GM, how often it came if it ran in place, or its message.
 #include <deque>
 #include <string>
 #include <unordered_map>
 
+#include "log.h"
+#include "messages.h"
 #include "output.h"
 
 namespace recorder {
@@ -20,14 +22,6 @@ constexpr int64_t BUFFER_ALIGNMENT = 1 << 16;
 
 int64_t setting(const char* name) { return getenv(name) ? atoll(getenv(name)) : 0; }
 
-struct CoreLog {
-    std::vector<uint32_t> words;
-    std::vector<int64_t> counts; // of each form
-    size_t in_place_from = 0;    // the words from here on are of instructions that ran in place, on one pipe
-    int in_place_pipe = 0;
-    CoreMemory memory;
-};
-
 class Recorder final : public Observer {
 public:
     explicit Recorder(const Services& model) : model_(model), chip_(*model.chip) {}
@@ -39,6 +33,9 @@ public:
         if (!stream_) stream_ = open("stream"), facts_ = open("facts.jsonl");
         chip_.watches_accesses = !everything_ || to_the_end_;
         logs_.assign(chip_.count, {});
+        // Half goes to the first block, to see buffers used again, and half to all cores, whose code may differ.
+        for (int i = 0, blocks = chip_.cores->registers.blocks; i < chip_.count; ++i)
+            logs_[i].bytes_to_check = bytes_to_check_ / 2 * (1 + (i < chip_.count / blocks) * blocks) / chip_.count;
         for (Form& form : forms_) form.last_core = nullptr;
     }
 
@@ -48,7 +45,10 @@ public:
         uint32_t layout[] = {uint32_t(first.registers.blocks), !!first.cube,
                              uint32_t(!!first.vectors[0] + !!first.vectors[1])};
         fwrite(layout, sizeof layout, 1, stream_);
-        fprintf(facts_, "{\"is\": \"launch\", \"capacities\": [");
+        insert_messages();
+        int64_t kept = 0;
+        for (const CoreLog& log : logs_) kept += log.products.kept;
+        fprintf(facts_, "{\"is\": \"launch\", \"kept_multiply_adds\": %ld, \"capacities\": [", kept);
         for (int space = 0; space < SPACES; ++space)
             fprintf(facts_, "%s%ld", space ? ", " : "", model_.capacity(Space(space)));
         fputs("]}\n", facts_);
@@ -63,7 +63,7 @@ public:
     // What follows is the program's own comparison.
     void copy_to_host() override
     {
-        if (stream_ && !to_the_end_) finish(), _Exit(0);
+        if (stream_ && !to_the_end_) fputs("{\"is\": \"cut\"}\n", facts_), finish(), _Exit(0);
     }
 
     void finish()
@@ -80,22 +80,21 @@ public:
     {
         Key key = {};
         if (!describe(key, record, *chip_.running->pipes)) return nullptr;
-        Form*& form = known_[key];
-        if (!form) {
-            form = &forms_.emplace_back(Form{key, uint32_t(forms_.size())});
-            if (record.work) memcpy(form->guarded, record.work->guarded, sizeof form->guarded);
-        }
+        Form* form = &form_of(key, record.work);
         CoreLog& log = log_of(*chip_.running);
         if (log.counts.size() <= form->number) log.counts.resize(forms_.size());
         ++log.counts[form->number];
-        if (key.act == IN_PLACE) return add_in_place(log, *form), form;
+        if (key.act == IN_PLACE) return log.add_in_place(*form), form;
         log.words.push_back(form->number);
         if (key.traits & (Key::READS_GM | Key::WRITES_GM)) {
             const Ref& tensor = global_side(*record.work);
-            const GlobalBuffer* buffer = buffer_of(tensor);
+            const GlobalBuffer* buffer = buffer_of(tensor, *form);
             uint64_t address = buffer ? buffer->base + buffer->offset_of(tensor.address) : 0;
             log.words.push_back(address), log.words.push_back(address >> 32);
         }
+        if (may_be_a_message(key)) log.small_copies[key.pipe].push_back(log.words.size());
+        if (key.act == DATA && key.pipe == PIPE_M) log.products.multiply(key);
+        else if (key.act == DATA && key.src == Space::L0C) log.products.move_out(key);
         log.in_place_from = log.words.size();
         return key.act == DATA ? form : nullptr;
     }
@@ -104,8 +103,13 @@ public:
     {
         form_ = static_cast<Form*>(record.note);
         const Ref& tensor = global_side(*record.work);
-        buffer_ = tensor.space == Space::GM && tensor.address ? buffer_of(tensor) : nullptr;
-        address_ = tensor.address, tainted_ = false;
+        buffer_ = tensor.space == Space::GM && tensor.address ? buffer_of(tensor, *form_) : nullptr;
+        address_ = tensor.address, tainted_ = false, copy_ends_ = 0;
+        if (may_be_a_message(form_->key)) {
+            std::deque<size_t>& waiting = log_of(*chip_.running).small_copies[form_->key.pipe];
+            copy_ends_ = waiting.front(), waiting.pop_front();
+        }
+        if (record.work->message) pass_message(int64_t(record.work->message), 1, record.work->sends);
         if (must_run(*form_)) return ++form_->times_run, true;
         if (form_->key.act == IN_PLACE) leave_registers_stale();
         else leave_marks(form_->footprint, true);
@@ -151,7 +155,7 @@ private:
     const std::string folder_ = getenv("CPU_MODEL_RECORDING");
     const bool everything_ = setting("CPU_MODEL_RECORD_VALUES");
     const bool to_the_end_ = setting("CPU_MODEL_RECORD_TO_THE_END");
-    int64_t bytes_to_check_ = setting("CPU_MODEL_RECORD_CHECKED"); // the race checker sees the work up to here
+    int64_t bytes_to_check_ = setting("CPU_MODEL_RECORD_CHECKED"); // what is left for all cores
 
     FILE *stream_ = nullptr, *facts_ = nullptr;
     std::deque<Form> forms_;
@@ -159,11 +163,13 @@ private:
     std::deque<GlobalBuffer> buffers_;
     std::unordered_map<const uint8_t*, GlobalBuffer*> by_start_;
     std::vector<CoreLog> logs_;
+    Messages messages_;
 
     // Of the running instruction.
     Form* form_ = nullptr;
     GlobalBuffer* buffer_;
     int64_t address_;
+    size_t copy_ends_; // in the log, if it may be a message
     Footprint touched_;
     bool tainted_;
 
@@ -176,7 +182,7 @@ private:
 
     CoreLog& log_of(const Core& core) { return logs_[&core - chip_.cores]; }
 
-    GlobalBuffer* buffer_of(const Ref& tensor)
+    GlobalBuffer* buffer_of(const Ref& tensor, const Form& user)
     {
         const Buffer* found = model_.find_buffer(tensor.origin ? tensor.origin : tensor.address);
         if (!found) return nullptr;
@@ -185,17 +191,47 @@ private:
         int64_t base = buffers_.empty() ? 0 : buffers_.back().base + buffers_.back().buffer.readable;
         bool kept = keeps_data(found->bytes);
         GlobalBuffer::Traffic none = {0, Bits(found->readable)};
-        return known = &buffers_.emplace_back(GlobalBuffer{
-                   *found, round_up(base, BUFFER_ALIGNMENT), kept ? INT64_MAX : 0, kept ? 0 : INT64_MAX, {none, none}});
+        int64_t first = kept ? INT64_MAX : 0, end = kept ? 0 : INT64_MAX;
+        buffers_.push_back({*found, round_up(base, BUFFER_ALIGNMENT), user.number, first, end, {none, none}});
+        return known = &buffers_.back();
     }
 
-    // A loop of such instructions takes two words for each of its lines, however long it runs.
-    static void add_in_place(CoreLog& log, const Form& form)
+    Form& form_of(const Key& key, const Work* work)
     {
-        if (log.in_place_pipe != form.key.pipe) log.in_place_pipe = form.key.pipe, log.in_place_from = log.words.size();
-        for (size_t at = log.in_place_from; at < log.words.size(); at += 2)
-            if (log.words[at] == form.number && log.words[at + 1] < UINT32_MAX) return void(++log.words[at + 1]);
-        log.words.push_back(form.number), log.words.push_back(1);
+        Form*& form = known_[key];
+        if (form) return *form;
+        form = &forms_.emplace_back(Form{key, uint32_t(forms_.size())});
+        if (work) memcpy(form->guarded, work->guarded, sizeof form->guarded);
+        return *form;
+    }
+
+    static bool may_be_a_message(const Key& key)
+    {
+        int64_t most = key.traits & Key::WRITES_GM ? Messages::LARGEST_SENT : Messages::LARGEST_RECEIVED;
+        return key.traits & (Key::READS_GM | Key::WRITES_GM) && key.pieces == 1 && key.piece_bytes <= most;
+    }
+
+    // Of the running instruction. A copy that reads comes after its RECEIVE.
+    void pass_message(int64_t address, int64_t bytes, bool write)
+    {
+        constexpr size_t WORDS_OF_A_COPY = 3;
+        CoreLog& log = log_of(*chip_.running);
+        Position here = {chip_.running, copy_ends_ ? copy_ends_ - !write * WORDS_OF_A_COPY : log.words.size(), form_};
+        size_t marks = messages_.marks.size();
+        write ? messages_.write(here, address, bytes) : messages_.read(here, address, bytes);
+        if (messages_.marks.size() > marks) log.in_place_from = log.words.size();
+    }
+
+    void insert_messages()
+    {
+        std::vector<std::vector<CoreLog::Insertion>> of_core(logs_.size());
+        for (const auto& [position, act, message] : messages_.marks) {
+            Key key = {position.form->key.origin};
+            key.act = act, key.pipe = position.form->key.pipe;
+            of_core[position.core - chip_.cores].push_back({position.word, form_of(key, nullptr).number, message});
+        }
+        for (size_t i = 0; i < logs_.size(); ++i) logs_[i].insert(of_core[i]);
+        messages_ = {};
     }
 
     bool must_run(const Form& form)
@@ -204,10 +240,12 @@ private:
         if (everything_ || !form.times_run || key.pipe == PIPE_S) return true;
         if (key.act == IN_PLACE) return chip_.arch == 2201 || form.times_run < RUNS_IN_PLACE;
         int64_t bytes = key.pieces * key.piece_bytes;
-        if (bytes_to_check_ > 0) return bytes_to_check_ -= bytes, true;
+        int64_t& own = log_of(*chip_.running).bytes_to_check;
+        if (own > 0) return own -= bytes, bytes_to_check_ -= bytes, true;
         if (!(key.traits & (Key::READS_GM | Key::WRITES_GM))) return false;
         // Running it is how an access outside its buffer is reported.
         if (!buffer_ || !buffer_->holds(buffer_->offset_of(address_), form.footprint.global)) return true;
+        if (chip_.has_server && copy_ends_) return true; // its messages lie in a large workspace
         return bytes <= LARGEST_COPY && keeps_data(buffer_->buffer.bytes);
     }
 
@@ -226,10 +264,12 @@ private:
 
     void access_global(int64_t address, int64_t bytes, bool write, bool in_place)
     {
-        if (!buffer_ && in_place) buffer_ = buffer_of({Space::GM, DType::U8, address});
+        if (!buffer_ && in_place) buffer_ = buffer_of({Space::GM, DType::U8, address}, *form_);
         if (!buffer_) return;
         int64_t offset = buffer_->offset_of(address);
         if (!write && buffer_->is_stale(offset, bytes)) read_stale();
+        if (in_place || copy_ends_) pass_message(address, bytes, write);
+        form_->scalar_writes = in_place && write;
         if (in_place) buffer_->traffic[write].bytes += bytes, buffer_->traffic[write].distinct.set(offset, bytes);
         else touched_.global.add(address - address_, bytes);
     }
