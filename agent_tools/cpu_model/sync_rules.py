@@ -43,7 +43,7 @@ RULES = {
     ),
     "reg-barrier": Rule(
         "error",
-        "A load or store in a Reg function can overtake an earlier store",
+        "A load or store in a Reg function can overtake an earlier one",
         "Inside one Reg function, accesses to the same bytes through different registers need a barrier.",
         "add LocalMemBar after {first}, before {second}",
     ),

@@ -3,7 +3,7 @@
 import pytest
 
 from agent_tools.cpu_model.process import execute
-from agent_tools.cpu_model.verdict import trouble
+from agent_tools.cpu_model.verdict import records, trouble
 from tests.cpu_model.builtins.harness import Case, Table, empty_headers
 
 START = (
@@ -12,7 +12,7 @@ START = (
 )
 # It writes the second half of x's first register.
 COPY = "copy_gm_to_ubuf_align_v2(x + 32, (float*)gm, 0, 1, 128, 0, 0, false, 0, 0, 0);"
-RACE, BARRIER, OUTSIDE = "on MTE2", "LocalMemBar", "which holds 253952"
+RACE, BARRIER, OUTSIDE = "on MTE2", "LocalMemBar", "uses the top of UB"
 
 
 def load(register, place):
@@ -76,6 +76,7 @@ PROGRAMS = {
     "an unprepared load": (function("vldus(a, held, x + 1);"), "LoadUnAlignPre"),
     "a copy to the top": (COPY.replace("x + 32", "top"), OUTSIDE),
     "a copy that ends in the top": ("copy_ubuf_to_ubuf(top - 8, x, 0, 1, 2, 0, 0);", OUTSIDE),
+    "a store past the top": (function(FILL, store("b", "top + 2040")), "of UB, which holds"),
     "the compiler's part": ("top[512] = 1;", OUTSIDE),
     "a store to the top": (function(FILL, store("b", "top")), OUTSIDE),
     "a load that ends in the top": (function(load("a", "top - 16"), store("a", "z")), OUTSIDE),
@@ -99,8 +100,10 @@ def table(tmp_path_factory):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_reg_function_fails_only_for_what_can_change_its_result(table, name, tmp_path):
     (tmp_path / "image").write_bytes(bytes(range(64)) * 2048)
-    found = trouble(execute([table.program, str(list(PROGRAMS).index(name))], tmp_path))
-    if wanted := PROGRAMS[name][1]:
-        assert found.verdict == "fail" and wanted in found.detail
-    else:
+    outcome = execute([table.program, str(list(PROGRAMS).index(name))], tmp_path)
+    found, wanted = trouble(outcome), PROGRAMS[name][1]
+    if wanted in (None, OUTSIDE):
         assert found is None
+        assert any(OUTSIDE in record.message for record in records(outcome, "warning")) == bool(wanted)
+    else:
+        assert found.verdict == "fail" and wanted in found.detail

@@ -7,6 +7,9 @@ namespace cpu_model {
 namespace {
 
 constexpr int64_t KB = 1024, WHOLE_UB = 256 * KB, MESSAGE = 128;
+constexpr const char* RESERVED =
+    "uses the top of UB, which the compiler and some APIs may overwrite; stay below 248 KiB, or free it with "
+    "--cce-disable-vf-stack-reserved-ubuf and --cce-disable-asc-reserved-ubuf";
 
 // A block's UBs belong to its vector cores and the rest to its cube core, whichever core names them.
 Core& owner_of(Space space)
@@ -30,7 +33,11 @@ uint8_t* access_local(const Ref& tensor, int64_t offset, int64_t bytes, bool wri
     const char* verb = write ? "writes" : "reads";
     if (tensor.space == Space::Unset) fault("%s %s", verb, name_of(tensor.space));
     int64_t first = tensor.address + offset, end = first + bytes;
-    if ((first < 0 || end > capacity(tensor.space)) && !is_vendors_scratch(tensor, first, end))
+    bool is_outside = first < 0 || end > capacity(tensor.space);
+    if (is_outside && (chip.reserved_ub || chip.more_ub) && first >= 0 && end <= room_in(tensor.space)) {
+        // The vendor's own examples do this, and run on a device.
+        if (!is_vendors_scratch(tensor, first, end)) warn(core().call, RESERVED);
+    } else if (is_outside)
         fault("%s bytes %ld..%ld of %s, which holds %ld", verb, first, end - 1, name_of(tensor.space),
               capacity(tensor.space));
     const Bounds& buffer = tensor.buffer;
@@ -55,7 +62,8 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core*
     bool in_gm = tensor.space == Space::GM;
     uint8_t* seen = in_gm && use == Use::Read ? as_seen_early(memory, bytes) : memory;
     if (in_gm && use != Use::Read && running_record->pipe != PIPE_S) keep_overwritten(memory, bytes);
-    watch_access(tensor.space, memory, bytes, use, data && (in_gm || flow::in_function()) && !memcmp(memory, data, bytes));
+    watch_access(tensor.space, memory, bytes, use,
+                 data && (in_gm || flow::in_function()) && !memcmp(memory, data, bytes));
     return seen;
 }
 
