@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_tools.cpp.lists import split_list
@@ -11,13 +11,24 @@ from agent_tools.cpp.model import Declaration, Source
 from agent_tools.workspace.changes import Edit
 
 _IF = re.compile(rb"\bif\s*(constexpr\s*)?\(")
+_BARRIER = re.compile(rb"(?:AscendC::)?PipeBarrier<\s*PIPE_M\s*>")
 _BRACE = re.compile(rb"\s*\{")
 
 
 class Branch(NamedTuple):
     path: str
     line: int
-    outcome: str  # entered, true or false
+    outcome: str  # true or false; or entered, or barrier
+
+    @property
+    def is_decision(self) -> bool:
+        return self.outcome in ("true", "false")
+
+
+def path_taken(branches: Iterable[Branch]) -> list[str]:
+    """The line of a failure's report that says which way it went."""
+    taken = ", ".join(f"line {branch.line} {branch.outcome}" for branch in branches if branch.is_decision)
+    return [f"branches: {taken}"] if taken else []
 
 
 def marks(path: str, source: Source, overload: Declaration, branches: list[Branch]) -> Iterator[Edit]:
@@ -30,6 +41,9 @@ def marks(path: str, source: Source, overload: Declaration, branches: list[Branc
         return len(branches) - len(outcomes)
 
     yield Edit(start + 1, start + 1, b"::tile_check::reach(%d);" % numbered(overload.line, "entered"))
+    for match in _BARRIER.finditer(source.code, start, end):
+        mark = numbered(source.line(match.start()), "barrier")
+        yield Edit(match.start(), match.start(), b"::tile_check::reach(%d), " % mark)
     for match in _IF.finditer(source.code, start, end):
         after, line = split_list(source.code, match.end() - 1)[1], source.line(match.start())
         if not match[1] and b";" not in source.code[match.end() : after]:

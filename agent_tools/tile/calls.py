@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_tools.cpp.dtypes import BITS
@@ -26,6 +26,18 @@ class Code(NamedTuple):
     numbers: tuple[int, ...] = ()
 
 
+class Memory(NamedTuple):
+    """A variable that holds a tensor of Ascend C."""
+
+    name: str
+    space: str
+    element: str
+
+    @property
+    def type(self) -> str:
+        return f"AscendC::{'Global' if self.space == 'GM' else 'Local'}Tensor<{self.element}>"
+
+
 class Tensor(NamedTuple):
     """An operand as a call sees it. The caller declares `memory`, at `address`."""
 
@@ -37,16 +49,21 @@ class Tensor(NamedTuple):
     coordinate: Code | None  # only TLA has one
 
     @property
-    def memory(self) -> str:
-        return self.operand.space.replace("UB1", "UB").lower() + self.role
+    def memory(self) -> Memory:
+        return Memory(self.operand.space.replace("UB1", "UB").lower() + self.role, self.operand.space, self.element)
 
     @property
     def position(self) -> str:
-        return f"AscendC::TPosition::{POSITIONS.get(self.operand.space, 'VECCALC')}"
+        return position_of(self.operand.space)
 
-    @property
-    def memory_type(self) -> str:
-        return f"AscendC::{'Global' if self.operand.space == 'GM' else 'Local'}Tensor<{self.element}>"
+
+def position_of(space: str) -> str:
+    return f"AscendC::TPosition::{POSITIONS.get(space, 'VECCALC')}"
+
+
+def joined(arguments: Iterable[Code]) -> Code:
+    codes = list(arguments)
+    return Code(", ".join(code.text for code in codes), tuple(number for code in codes for number in code.numbers))
 
 
 def tensors_of(scene: Scene) -> list[Tensor]:
@@ -61,10 +78,10 @@ def tensors_of(scene: Scene) -> list[Tensor]:
     tensors = []
     for role, operand, element in roles:
         if variant.component.is_tla:
-            tensors.append(Tensor(role, operand, element, operand.address, *_tla_layout(operand, variant.component)))
+            tensors.append(Tensor(role, operand, element, operand.address, *tla_layout(operand, variant.component)))
         else:
             address = operand.address + operand.layout.offset(operand.start) * BITS[operand.element] // 8
-            tensors.append(Tensor(role, operand, element, address, _plain_layout(operand), None))
+            tensors.append(Tensor(role, operand, element, address, plain_layout(operand), None))
     return tensors
 
 
@@ -82,14 +99,13 @@ def statements(scene: Scene, tensors: list[Tensor]) -> Iterator[Code]:
             yield Code(f"auto layout{role} = {tensor.layout.text};", tensor.layout.numbers)
         if coordinate:
             place = f"Arch::PositionType<{tensor.position}>{{}}"
-            made = f"tla::MakeTensor({tensor.memory}, layout{role}, {coordinate.text}, {place})"
+            made = f"tla::MakeTensor({tensor.memory.name}, layout{role}, {coordinate.text}, {place})"
             yield Code(f"auto tensor{role} = {made};", coordinate.numbers)
     scale = f"{{{{{scene.tensor_scale}F}}}}" if "PER_TENSOR" in scene.variant.worker.modes else ""
     yield Code(f"{_instance(scene.variant, tensors)} tileCopy{scale};")
-    given = {tensor.role: f"tensor{tensor.role}" if tensor.coordinate else tensor.memory for tensor in tensors}
-    arguments = [_argument(scene, role, given) for role in scene.variant.roles]
-    numbers = tuple(number for argument in arguments for number in argument.numbers)
-    yield Code(f"tileCopy({', '.join(argument.text for argument in arguments)});", numbers)
+    given = {tensor.role: f"tensor{tensor.role}" if tensor.coordinate else tensor.memory.name for tensor in tensors}
+    arguments = joined(_argument(scene, role, given) for role in scene.variant.roles)
+    yield Code(f"tileCopy({arguments.text});", arguments.numbers)
 
 
 def _argument(scene: Scene, role: str, given: dict[str, str]) -> Code:
@@ -151,7 +167,7 @@ def _groups(axis: Axis, length: int) -> int:
     return -(-length // axis.group)
 
 
-def _plain_layout(operand: Operand) -> Code:
+def plain_layout(operand: Operand) -> Code:
     kind, axes, size = operand.layout
     rows, columns = operand.described
     block = per_block(operand.element)
@@ -175,7 +191,7 @@ def _plain_layout(operand: Operand) -> Code:
     return made(name, "uuuuuullll", rows, columns, *shape, down.step, down.stride, across.step, across.stride)
 
 
-def _tla_layout(operand: Operand, component: Component) -> tuple[Code, Code]:
+def tla_layout(operand: Operand, component: Component) -> tuple[Code, Code]:
     """A tile's layout and coordinate, as GetTile gives them."""
     kind, axes, _ = operand.layout
     origin: tuple[int, ...] = operand.described
@@ -196,6 +212,12 @@ def _tla_layout(operand: Operand, component: Component) -> tuple[Code, Code]:
         pitch, (blocks, width) = axes[0].step, origin
         shape, stride = [(pitch, 1), (width, blocks)], [(1, 3 * pitch), (Fixed(1), pitch)]
         origin, start = (1, blocks * width), (start[1], start[0] * width)
+    return tla_code(shape, stride, origin, start, component)
+
+
+def tla_code(
+    shape: list[object], stride: list[object], origin: tuple[int, ...], start: tuple[int, ...], component: Component
+) -> tuple[Code, Code]:
     numbers: list[int] = []
 
     def nested(maker: str, mark: str, value: object) -> str:

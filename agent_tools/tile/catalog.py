@@ -11,10 +11,11 @@ from agent_tools.cpp.reader import read_source
 from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.library import near_names, open_index
 from agent_tools.project.includes import resolve
-from agent_tools.project.layouts import TILE_FOUNDATIONS
+from agent_tools.project.layouts import TILE_CALL_TYPES, TILE_FOUNDATIONS
 from agent_tools.tile.components import Component, find_components
 from agent_tools.tile.recognition import sort_out
 from agent_tools.tile.reports import Skipped
+from agent_tools.tile.settings import stated_in
 from agent_tools.workspace.cache import digest
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.errors import UserError
@@ -28,8 +29,11 @@ class Catalog:
         self.checkout = self._index.checkout
         self.symbols = self._index.symbols()
         self.read = cache(lambda path: read_source(repo.read(path) or b""))
-        copies, others = sort_out(self._index.table.symbols, self.read)
-        self.components = find_components(copies, self._index.table, self.read)
+        copies, computing, others = sort_out(self._index.table.symbols, self.read)
+        self.components = find_components(copies, computing, self._index.table, self.read)
+        self.stated = stated_in(repo)
+        for component in self.components:
+            component.stated = self.stated
         taken = {id(component.symbol) for component in self.components}
         names = {component.symbol.name for component in self.components}
         for heir in (symbol for symbol in copies if id(symbol) not in taken):
@@ -37,7 +41,7 @@ class Catalog:
                 others.append((heir, "its base matches no specialization"))
         self._skipped = [Skipped(symbol.name, symbol.path, symbol.line, reason) for symbol, reason in others]
         if not self.components:
-            raise UserError(f"{repo.root} has no tile copies under include/; run this in a CATLASS checkout")
+            raise UserError(f"{repo.root} has no tiles under include/; run this in a CATLASS checkout")
         self.archs = sorted({arch for component in self.components for arch in component.symbol.archs})
         self._shared_digest = cache(lambda path: self._shared_part(path, repo.read(path) or b""))
 
@@ -45,11 +49,11 @@ class Catalog:
         wanted = required_arch(arch)
         found = self.components if typed is None else self._named(typed)
         if not (found := [component for component in found if not wanted or wanted in component.symbol.archs]):
-            raise UserError(f"no such copy exists on {wanted}; leave out --arch")
+            raise UserError(f"no such tile exists on {wanted}; leave out --arch")
         return found
 
     def skipped(self, typed: str | None, commit: str | None = None) -> list[Skipped]:
-        """The tile code that a choice takes in, and that is no copy."""
+        """The tile code that a choice takes in, and that is not checked."""
         changed = set(self.repo.changed_since(commit)) if commit else None
         found = [one for one in self._skipped if changed is None or one.path in changed]
         if typed is None:
@@ -67,10 +71,10 @@ class Catalog:
         if found := found or self._at(typed):
             return found
         for other in self.skipped(typed):
-            raise UserError(f"{other.name} ({other.path}:{other.line}) is not checked as a copy: {other.reason}")
+            raise UserError(f"{other.name} ({other.path}:{other.line}) is not checked: {other.reason}")
         names = sorted({name for component in self.components for name in (component.name, component.symbol.name)})
         hint = f"did you mean {' or '.join(near)}?" if (near := near_names(typed, names, 2)) else "see `tile list`"
-        raise UserError(f"no tile copy is called '{typed}'; {hint}")
+        raise UserError(f"no tile is called '{typed}'; {hint}")
 
     def _at(self, typed: str) -> list[Component]:
         place = re.fullmatch(r"(.+?)(?::(\d{1,9}))?", typed)
@@ -84,7 +88,8 @@ class Catalog:
         return found
 
     def includes(self, components: list[Component]) -> list[str]:
-        present = [name for name in TILE_FOUNDATIONS if self._header(name)]
+        others = any(c.computes or "Conv" in c.declaration.scope for c in components)
+        present = [name for name in (*TILE_FOUNDATIONS, *TILE_CALL_TYPES * others) if self._header(name)]
         return list(dict.fromkeys([*present, *(component.symbol.include for component in components)]))
 
     def headers_of(self, component: Component) -> list[str]:
@@ -101,7 +106,7 @@ class Catalog:
         """Changes with anything in the checkout that bears on a result, but not with another copy's body."""
         own = [f"{c.path}:{c.symbol.line}:{c.text}" for c in (component, *component.workers)]
         rivals = [c.declaration.label for c in self.components if c.symbol.name == component.symbol.name]
-        return digest(*own, *rivals, *map(self._shared_digest, self.headers_of(component)))
+        return digest(repr(self.stated), *own, *rivals, *map(self._shared_digest, self.headers_of(component)))
 
     def changed_since(self, commit: str, components: list[Component]) -> list[Component]:
         changed = set(self.repo.changed_since(commit))

@@ -7,7 +7,7 @@ from agent_tools.workspace.repo import Repo
 
 
 def list_components(repo: Repo, name: str | None = None, *, arch: str | None = None, untested: bool = False) -> Listing:
-    """List the tile copy specializations, and whether the repository's unit tests call each.
+    """List the copies and compute tiles, and whether the repository's unit tests call each.
 
     The first run asks the compiler about every test file; later runs ask only about those that changed.
 
@@ -40,6 +40,7 @@ def list_components(repo: Repo, name: str | None = None, *, arch: str | None = N
             c.route,
             c.name in tests or (None if notes else False),
             tests.get(c.name, []),
+            c.kind,
         )
         for c in components
     ]
@@ -49,15 +50,15 @@ def list_components(repo: Repo, name: str | None = None, *, arch: str | None = N
 def check(
     repo: Repo, name: str | None = None, *, base: str | None = None, arch: str | None = None, all: bool = False
 ) -> Checked:
-    """Run tile copies on the CPU model with tagged data, and check that each element lands where its layout says.
+    """Run tiles on the CPU model: check where copies put each element, and compute tiles against NumPy.
 
     A failure gives the smallest failing shape, the source line and a picture. The checkout is only read.
 
     Args:
         name: a name from `tile list`, some of its dotted words, a header, or HEADER:LINE
-        base: only copies that changed since this commit
+        base: only tiles that changed since this commit
         arch: 2201 or 3510
-        all: every copy, as without a name
+        all: every tile, as without a name
 
     Example:
         cann-skills tile check --base origin/master
@@ -67,18 +68,20 @@ def check(
     from agent_tools.tile.preconditions import table
 
     if all and (name or base):
-        raise UserError("--all checks every copy; leave it out to choose by name or by --base")
+        raise UserError("--all checks every tile; leave it out to choose by name or by --base")
     commit = fork_point(repo, base) if base else None
     catalog = Catalog(repo)
     components = catalog.select(name, arch)
     results = check_components(catalog, catalog.changed_since(commit, components) if commit else components)
     assumed = {family for result in results for family in result.assumes}
-    reasons = {row["family"]: row["reason"] for row in table() if row["family"] in assumed}
+    reasons = {
+        row["family"]: row["reason"] for row in (*table(), *catalog.stated.preconditions) if row["family"] in assumed
+    }
     return Checked([*results], reasons, catalog.skipped(name, commit))
 
 
 def write(repo: Repo, name: str, *, arch: str | None = None, untested: bool = False, dry_run: bool = False) -> Written:
-    """Write and register GoogleTest cases for tile copies, from shapes that passed on the CPU model.
+    """Write and register GoogleTest cases for tiles, from shapes that passed on the CPU model.
 
     The tests are built and run on the repository's stubs before anything is written. Existing tests are kept.
 

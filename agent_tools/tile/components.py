@@ -1,4 +1,4 @@
-"""The copy specializations of a checkout: what each says that it moves, from where to where."""
+"""The tile specializations of a checkout, and what each copy says that it moves, from where to where."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from agent_tools.cpp.type_names import TypeName, parse_type
 from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import SymbolTable, Types
 from agent_tools.tile.elements import short_name
+from agent_tools.tile.settings import Stated
 
 TAG_OF_ARCH = {arch: tag for tag, arch in ARCH_OF_TAG.items()}
 _SPACE_OF_POSITION = {
@@ -54,6 +55,13 @@ class Component:
     # The components whose operators do the work: this one, or those that it inherits from.
     workers: list[Component] = field(default_factory=list, repr=False)
     has_origin_shape: bool = True  # a TLA layout of older CATLASS has only a shape and strides
+    computes: bool = False  # then it is no copy, and its sides say nothing
+    stated: Stated = field(default_factory=Stated, repr=False)
+
+    @property
+    def names(self) -> set[str]:
+        """By which a setting may call it."""
+        return {self.symbol.name, self.name}
 
     @property
     def declaration(self) -> Declaration:
@@ -64,8 +72,12 @@ class Component:
         return self.symbol.path
 
     @property
+    def kind(self) -> str:
+        return "compute" if self.computes else "copy"
+
+    @property
     def route(self) -> str:
-        return f"{self.src.space}-{self.dst.space}"
+        return "compute" if self.computes else f"{self.src.space}-{self.dst.space}"
 
     @property
     def is_tla(self) -> bool:
@@ -104,13 +116,19 @@ class Component:
         return {parameter.name: parameter.type for parameter in self.declaration.parameters or ()}
 
 
-def find_components(candidates: list[Symbol], table: SymbolTable, read: Callable[[str], Source]) -> list[Component]:
+def find_components(
+    candidates: list[Symbol], computing: list[Symbol], table: SymbolTable, read: Callable[[str], Source]
+) -> list[Component]:
     components = [Component(s, *_sides(s), read) for s in candidates if _overloads(s.declaration)]
     for component in components:
         component.workers = [component]
     for symbol in candidates:
         if not _overloads(symbol.declaration) and (workers := _inherited(symbol, components, table.types())):
             components.append(Component(symbol, workers[0].src, workers[0].dst, read, workers=workers))
+    nowhere = Side("", (), "")
+    for symbol in computing:
+        components.append(Component(symbol, nowhere, nowhere, read, computes=True))
+        components[-1].workers = components[-1:]
     components.sort(key=lambda component: (component.path, component.symbol.line))
     seen: Counter[str] = Counter()
     has_origin_shape = any(len(maker.declaration.inputs) == 3 for maker in table.named("tla::MakeLayout"))
@@ -226,6 +244,9 @@ def _name(component: Component) -> str:
         words.append(family)
     if len(symbol.archs) == 1:
         words.append(TAG_OF_ARCH[symbol.archs[0]])
+    if component.computes:
+        parts = (part.base_name for argument in component.arguments for part in argument.walk())
+        return ".".join([*words, *dict.fromkeys(short_name(p) for p in parts if p in BITS or p.endswith("Major"))])
     if not _ROUTE.search(symbol.name.upper()):
         words.append(component.route)
     if src.layouts or dst.layouts:

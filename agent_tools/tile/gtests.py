@@ -2,42 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from agent_tools.tile.recording import Field, Logged, test_statements
-from agent_tools.tile.scenes import Scene
+from agent_tools.tile.cases import UnitCase
+from agent_tools.tile.recording import Field, Logged
 
 _WIDTH = 120
-_USUAL_ROLES = ("src", "dst", "layoutSrc", "layoutDst")
 
 
-def camel(text: str) -> str:
-    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text.replace(">", " To ")))
-
-
-def test_name(scene: Scene) -> str:
-    """It tells the case, so that a later run finds the same test under the same name."""
-    variant, shape = scene.variant, scene.shape
-    extent, src, dst = ("{}x{}".format(*pair) for pair in (shape.extent, shape.src.size, shape.dst.size))
-    words = [camel(variant.element_label), f"Tile{extent}"]
-    words += [f"From{variant.kinds[0] * (len(variant.worker.src.layouts) > 1)}{src}", f"To{dst}"]
-    extras = [role for role in variant.roles if role not in _USUAL_ROLES]
-    words += [f"With{camel(role)}" for role in extras if role in (extras[0], "unitFlag")]
-    return "".join([*words, f"Times{shape.matrices}" * (shape.matrices > 1), "AndRelu" * variant.relu])
-
-
-def test_case(fixture: str, scene: Scene, logged: list[Logged]) -> str:
-    variant = scene.variant
-    lines = [
-        f"// Data-path: {variant.kinds[0]} ({variant.spaces[0]}) -> {variant.kinds[1]} ({variant.spaces[1]})",
-        f"// Element-type: {' -> '.join(dict.fromkeys(variant.elements))}",
-        *_wrapped(f"Speciality: {scene.describe().partition(' ')[2]}", "// ", "//     "),
-        *_wrapped(f"TEST_F({fixture}, {test_name(scene)})", "", "    "),
-        "{",
-    ]
+def test_case(fixture: str, case: UnitCase, logged: list[Logged]) -> str:
+    lines = [line for comment in case.comments for line in _wrapped(comment, "// ", "//     ")]
+    lines += [*_wrapped(f"TEST_F({fixture}, {case.name})", "", "    "), "{"]
     body = [
-        *test_statements(scene),
+        *case.statements,
         "",
         "const auto& logs = AscendCCallLogger::Instance().GetLogs();",
         f"ASSERT_EQ(logs.size(), {len(logged)}U);",

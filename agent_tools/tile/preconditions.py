@@ -13,9 +13,13 @@ from typing import Any
 import yaml
 
 from agent_tools.cpp.dtypes import BITS
-from agent_tools.tile import layouts
+from agent_tools.tile import expressions, layouts
 from agent_tools.tile.elements import per_block
 from agent_tools.tile.layouts import Pair
+from agent_tools.tile.settings import Stated
+
+Row = dict[str, Any]
+_NO_LIMITS = {"family", "when", "unless", "reason", "src", "dst", "depth", "requires", "own"}
 
 
 @dataclass
@@ -44,6 +48,7 @@ class Limits:
     spill: bool = False
     exact_shape: bool = False
     unscaled: bool = False
+    rows: list[Row] = field(default_factory=list)
     families: list[str] = field(default_factory=list)
 
 
@@ -54,8 +59,20 @@ def table() -> list[dict[str, Any]]:
     return rows
 
 
-def limits_for(facts: Mapping[str, Any], elements: tuple[str, str]) -> Limits:
+def rows_for(facts: Mapping[str, Any], stated: Stated) -> list[Row]:
     """`facts` has a value, or a set of them, for each key that a `when` may ask about."""
+    rows = (row for row in (*table(), *stated.preconditions) if _matches(row["when"], facts))
+    return [row for row in rows if "unless" not in row or not _matches(row["unless"], facts)]
+
+
+def holds(row: Row, sizes: Mapping[str, int]) -> bool | None:
+    """Whether its `requires` is met. None if it has none, or if that speaks of sizes which this tile lacks."""
+    if "requires" not in row or not expressions.names_in(row["requires"]) <= sizes.keys():
+        return None
+    return bool(expressions.evaluate(row["requires"], sizes))
+
+
+def limits_for(facts: Mapping[str, Any], elements: tuple[str, str], stated: Stated) -> Limits:
     spaces = facts["route"].split("-")
     kinds = facts["src"], facts["dst"]
     block = max(map(per_block, elements))
@@ -65,12 +82,12 @@ def limits_for(facts: Mapping[str, Any], elements: tuple[str, str]) -> Limits:
     limits = Limits(sides[0], sides[1], square=max(block, layouts.FRACTAL_ROWS))
     if "VectorLayout" in kinds:
         limits.most = (1, 0)
-    for row in table():
-        if _matches(row["when"], facts) and not ("unless" in row and _matches(row["unless"], facts)):
-            limits.families.append(row["family"])
-            _apply_settings(row, limits, kinds[0], block)
-            if depth := row.get("depth"):
-                _require_multiples(limits, (1, depth) if spaces[1] == "L0A" else (depth, 1))
+    limits.rows = rows_for(facts, stated)
+    for row in limits.rows:
+        limits.families.append(row["family"])
+        _apply_settings(row, limits, kinds[0], block)
+        if depth := row.get("depth"):
+            _require_multiples(limits, (1, depth) if spaces[1] == "L0A" else (depth, 1))
     return limits
 
 
@@ -80,12 +97,14 @@ def _apply_settings(row: Mapping[str, Any], limits: Limits, source_kind: str, bl
             return unit
         return {"block": block, "square": limits.square}.get(unit) or int(unit.removesuffix("B")) * block // 32
 
+    # Only the table may start a tile inside a fractal.
+    multiples = ("extent", "size", "start") if row.get("own") else ("extent", "size")
     for target, settings in ((limits, row), (limits.src, row.get("src", {})), (limits.dst, row.get("dst", {}))):
-        for key in settings.keys() - {"family", "when", "unless", "reason", "src", "dst", "depth"}:
+        for key in settings.keys() - _NO_LIMITS:
             value: Any = number(settings[key]) if key == "overread" else settings[key]
             if isinstance(getattr(target, key), tuple):
                 value = layouts.oriented(source_kind, (number(value[0]), number(value[1])))
-            setattr(target, key, _both(getattr(target, key), value) if key in ("extent", "size") else value)
+            setattr(target, key, _both(getattr(target, key), value) if key in multiples else value)
 
 
 def _require_multiples(limits: Limits, unit: Pair) -> None:
@@ -111,11 +130,12 @@ def _by_storage(kind: str, space: str, element: str) -> SideLimits:
 
 def _matches(conditions: Mapping[str, Any], facts: Mapping[str, Any]) -> bool:
     for key, wanted in conditions.items():
+        known = facts.get(key, set())
+        known = known if isinstance(known, set) else {known}
         if key == "name":
-            holds = bool(re.fullmatch(wanted, facts[key]))
+            matches = any(re.fullmatch(wanted, name) for name in known)
         else:
-            known = facts[key] if isinstance(facts[key], set) else {facts[key]}
-            holds = not known.isdisjoint(wanted if isinstance(wanted, list) else [wanted])
-        if not holds:
+            matches = not set(map(str, known)).isdisjoint(map(str, wanted if isinstance(wanted, list) else [wanted]))
+        if not matches:
             return False
     return True

@@ -255,3 +255,52 @@
   src: {sees: matrix}
   dst: {margins: none}
   reason: The destination gives the extent, in whole fractals.
+
+# Tiles that are compared with NumPy. `does` is the kind of work, and `requires` a condition on a case's sizes.
+
+- family: element-wise tiles
+  when: {does: element-wise}
+  reason: >-
+    Vector instructions step from row to row in 32-byte blocks, and count them in 8 bits. So a row is made of whole
+    blocks, and at most 255. A TLA tile that never reads a coordinate is given whole buffers.
+
+- family: one row on Atlas A2
+  when: {does: matrix product, arch: "2201", takes: m}
+  unless: {layout: VectorLayout}
+  requires: m > 1
+  reason: For m = 1, Mmad reads A as a plain vector. Blocks that pass m themselves round it up to 16.
+
+- family: batched products on Atlas A2
+  when: {does: matrix product, arch: "2201", takes: l0Batch, layout: ColumnMajor}
+  bits: [8, 16]
+  reason: Atlas A2 has no batched load that transposes floats, so nothing gives this call an A whose K is padded.
+
+- family: matrix by vector, row by row
+  when: {does: matrix by vector, layout: RowMajor}
+  requires: rows <= 255
+  reason: >-
+    One instruction repeats once for each row of the buffer, at most 255 times. The GEMV block's buffers hold whole
+    vectors of 256 bytes along a row.
+
+- family: matrix by vector, column by column
+  when: {does: matrix by vector, layout: ColumnMajor}
+  requires: n <= 32
+  reason: The vector is held in 32 scalars, so a tile has at most 32 columns.
+
+- family: vector into L0A
+  when: {does: vector into L0A}
+  reason: The load moves 16 rows of whole fractals, so the buffers in L1 and L0A are sized for that.
+
+- family: conversion of int8
+  when: {does: conversion in GM, elements: [int8_t>half, int8_t>bfloat16_t]}
+  requires: columns <= length
+  reason: It converts whole lines, so one must fit into the compute length.
+
+- family: conversion of int4
+  when: {does: conversion in GM, elements: ["AscendC::int4b_t>int8_t"]}
+  requires: 32 * columns <= length
+  reason: It converts 32 lines at a time, so they must fit into the compute length.
+
+- family: MX quantization
+  when: {does: MX quantization}
+  reason: A scale serves 32 elements of one row, so rows are multiples of 32.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,11 +11,10 @@ from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.reader import read_source
 from agent_tools.cpu_model.diagnostics import explain
-from agent_tools.tile import calls
+from agent_tools.tile.cases import UnitCase
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.driver import TEMPLATES
 from agent_tools.tile.isolation import build_what_can_be, numbered, without_origin
-from agent_tools.tile.scenes import Scene
 from agent_tools.tile.suite import ROOT, STUBS, Suite
 from agent_tools.workspace.generating import templates_in
 
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 STUB_HEADERS = ("stub/kernel_operator.h", "stub/ascendc_logger.h")
 _SOURCE = f"{ROOT}/recorder.cpp"
 _SCALARS = ("uint8_t", "uint16_t", "uint32_t", "uint64_t", "int32_t", "bool")
-_SUFFIXES = {calls.U32: "U", calls.I64: "L"}
 
 
 class Field(NamedTuple):
@@ -49,40 +46,26 @@ def template(name: str) -> Template:
     return templates_in(TEMPLATES).get_template(name)
 
 
-def test_statements(scene: Scene) -> Iterator[str]:
-    """The call as a test makes it: on empty tensors at address 0, with its numbers written out."""
-    tensors = calls.tensors_of(scene)
-    yield from calls.aliases(scene.variant)
-    yield from (f"{tensor.memory_type} {tensor.memory};" for tensor in tensors)
-    for text, numbers in calls.statements(scene, tensors):
-        first, *rest = calls.MARK.split(text)
-        literals = (
-            f"{number}{_SUFFIXES[mark]}" if mark in _SUFFIXES else str(bool(number)).lower()
-            for mark, number in zip(calls.MARK.findall(text), numbers, strict=True)
-        )
-        yield first + "".join(literal + after for literal, after in zip(literals, rest, strict=True))
-
-
-def record(catalog: Catalog, suite: Suite, scenes: list[Scene]) -> list[list[Logged] | str]:
-    """For each scene, all of one architecture: its calls, or why the stubs cannot express it."""
-    arch = scenes[0].variant.arch
+def record(catalog: Catalog, suite: Suite, cases: list[UnitCase]) -> list[list[Logged] | str]:
+    """For each case, all of one architecture: its calls, or why the stubs cannot express it."""
+    arch = cases[0].arch
     stubs = _Stubs(suite, arch)
-    found: dict[Scene, list[Logged] | str] = {}
+    found: dict[UnitCase, list[Logged] | str] = {}
 
-    def run(some: list[Scene]) -> None:
-        includes = [*STUB_HEADERS, *catalog.includes([scene.variant.component for scene in some])]
+    def run(some: list[UnitCase]) -> None:
+        includes = [*STUB_HEADERS, *catalog.includes([case.component for case in some])]
         head = template("recorder.cpp.j2").render(includes=includes, types=stubs.types, enums=stubs.enums)
         main = f"int main() {{ {' '.join(f'Catlass::Test::case{number}();' for number in range(len(some)))} }}"
         source = head + numbered(map(_function, count(), some)) + main
         reports = suite.run(_SOURCE, arch, {_SOURCE: source.encode()}).split("end\n")[:-1]
-        found.update({scene: stubs.parse(report, scene) for scene, report in zip(some, reports, strict=False)})
+        found.update({case: stubs.parse(report, case) for case, report in zip(some, reports, strict=False)})
         if unreached := some[len(reports) :]:
             found[unreached[0]] = "it crashes on them"
         if unreached[1:]:
             run(unreached[1:])
 
-    errors = build_what_can_be(scenes, lambda scene: scene.variant.component.symbol.include, run)
-    return [_cause(errors[scene]) if scene in errors else found[scene] for scene in scenes]
+    errors = build_what_can_be(cases, lambda case: case.component.symbol.include, run)
+    return [_cause(errors[case]) if case in errors else found[case] for case in cases]
 
 
 def _cause(log: str) -> str:
@@ -90,10 +73,9 @@ def _cause(log: str) -> str:
     return detail.replace("the CPU model lacks", "they lack").replace("does not compile: ", "")
 
 
-def _function(number: int, scene: Scene) -> str:
-    variant = scene.variant
-    body = f"using namespace {variant.component.declaration.scope or 'Catlass'}; {' '.join(test_statements(scene))}"
-    report = f'recorder::widths<{variant.elements[0]}>(); recorder::calls<{variant.elements[0]}>(); std::puts("end");'
+def _function(number: int, case: UnitCase) -> str:
+    body = f"using namespace {case.component.declaration.scope or 'Catlass'}; {' '.join(case.statements)}"
+    report = f'recorder::widths<{case.element}>(); recorder::calls<{case.element}>(); std::puts("end");'
     return f"namespace Catlass::Test {{ void case{number}() {{ {body} {report} std::fflush(stdout); }} }}"
 
 
@@ -117,9 +99,9 @@ class _Stubs:
                 self.types[name] = list(dict.fromkeys(member.name for member in own))
                 self._unset |= {(name, member.name) for member in own if member.value is None}
 
-    def parse(self, report: str, scene: Scene) -> list[Logged] | str:
+    def parse(self, report: str, case: UnitCase) -> list[Logged] | str:
         logged: list[Logged] = []
-        argument, type_, element, text = 0, "", scene.variant.elements[0], scene.variant.worker.text
+        argument, type_, element, text = 0, "", case.element, case.worker.text
         for kind, first, second in (line.split("\t") for line in report.splitlines()):
             if kind == "bits" and {int(first), int(second)} != {BITS[element]}:
                 return f"they count {element} as {max(int(first), int(second))} bits wide"

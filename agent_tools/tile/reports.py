@@ -16,11 +16,12 @@ class Listed:
     route: str
     tested: bool | None  # None where that could not be found out
     tests: list[str]
+    kind: str  # copy or compute
 
 
 @dataclass
 class Skipped:
-    """Tile code that is not checked as a copy."""
+    """Tile code that is not checked."""
 
     name: str
     path: str
@@ -47,6 +48,7 @@ class Listing(Report):
 @dataclass
 class CopyResult(Result):
     assumes: list[str]  # the families of preconditions that its shapes kept to
+    kind: str  # copy or compute
 
 
 @dataclass

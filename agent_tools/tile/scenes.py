@@ -52,6 +52,14 @@ class Scene(NamedTuple):
         scaled = "PER_TENSOR" in self.variant.worker.modes and not self.variant.limits.unscaled
         return TENSOR_SCALE if scaled else 1.0
 
+    @property
+    def element_label(self) -> str:
+        return self.variant.element_label
+
+    @property
+    def assumes(self) -> list[str]:
+        return self.variant.limits.families
+
     def describe(self) -> str:
         def placed(operand: Operand) -> str:
             where = f" at {operand.start}" if any(operand.start) else ""

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
+from agent_tools.cpp.dtypes import BITS
 from agent_tools.tile import layouts
 from agent_tools.tile.elements import per_block
 from agent_tools.tile.layouts import Pair, round_up
-from agent_tools.tile.preconditions import SideLimits
+from agent_tools.tile.preconditions import SideLimits, holds
 from agent_tools.tile.variants import Variant
 
 # Strides at and beyond this do not fit the 16-bit fields of the copy instructions.
@@ -161,6 +162,11 @@ def _fit(variant: Variant, shape: Shape) -> Shape | None:
     src = _fit_frame(shape.src, shape.extent, variant.kinds[0], limits.src)
     dst = _fit_frame(shape.dst, (dst_rows, columns), variant.kinds[1], limits.dst)
     if src is None or dst is None:
+        return None
+    bits = BITS[variant.elements[0]]
+    sizes = {"rows": rows, "columns": columns, "matrices": matrices, "bits": bits, "block": 256 // bits}
+    sizes |= {"src_rows": src.size[0], "src_columns": src.size[1], "dst_rows": dst.size[0], "dst_columns": dst.size[1]}
+    if any(holds(row, sizes) is False for row in limits.rows):
         return None
     crops = variant.component.is_tla and not limits.exact_shape and variant.spaces[1] not in ("L0A", "L0B")
     return shape._replace(src=src, dst=dst, overhang=shape.overhang if crops else 0)

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass, field
 
 from agent_tools.project.layouts import TILE_FOLDER
+from agent_tools.tile.cases import camel
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.components import TAG_OF_ARCH, Component
-from agent_tools.tile.gtests import camel
 from agent_tools.tile.recording import STUB_HEADERS, template
 from agent_tools.tile.suite import CMAKE, ROOT, STUBS, Suite
 from agent_tools.workspace.additions import appended, like
@@ -68,6 +68,7 @@ def draft_of(catalog: Catalog, suite: Suite, component: Component, arch: str) ->
             scope=component.declaration.scope or "Catlass",
             fixture=fixture,
             base=base,
+            computes=component.computes,
         )
         data = _new_file(suite, text)
     return Draft(path, entry, arch, fixture, data)
@@ -88,7 +89,7 @@ def register(suite: Suite, drafts: list[Draft], archs: list[str]) -> dict[str, b
 
 def _entry(suite: Suite, component: Component) -> str:
     """Each data path has one compiled file, which includes the tests of both architectures."""
-    ending = f"copy_{component.src.space}_to_{component.dst.space}.cpp".lower()
+    ending = "compute.cpp" if component.computes else f"copy_{component.route.replace('-', '_to_')}.cpp".lower()
     copies = [path for path in suite.entries if "copy" in posixpath.basename(path)]
     folder = posixpath.dirname(copies[0]) if copies else _USUAL_FOLDER
     return next((path for path in copies if path.endswith(ending)), f"{folder}/test_tile_{ending}")

@@ -34,6 +34,7 @@ class Trace:
     fault_line: int = 0
     ended_program: bool = False
     unit_flag: int = 0
+    mode_left_on: str = ""
     marks: tuple[int, ...] = ()
     # (first byte, the byte after, source line) of each access.
     reads: Addresses = field(default_factory=lambda: _nothing(3))

@@ -30,8 +30,8 @@ _ROLES = {
 }
 
 
-class NoOracle(Exception):
-    """The right result of a copy is not known here."""
+class NoReference(Exception):
+    """The right result of a tile is not known here."""
 
 
 @dataclass(eq=False)
@@ -66,7 +66,7 @@ class Variant:
     @cached_property
     def limits(self) -> Limits:
         facts = {
-            "name": self.worker.symbol.name,
+            "name": self.worker.names | {self.component.name},
             "arch": self.arch,
             "route": self.component.route,
             "api": "tla" if self.component.is_tla else "plain",
@@ -80,7 +80,7 @@ class Variant:
             "fixed_element": self.worker.src.element in BITS,
             "elements": ">".join(self.elements),
         }
-        return limits_for(facts, self.elements)
+        return limits_for(facts, self.elements, self.component.stated)
 
 
 def variants_of(component: Component, siblings: list[Component], symbols: list[Symbol]) -> list[Variant]:
@@ -97,22 +97,22 @@ def variants_of(component: Component, siblings: list[Component], symbols: list[S
                         made = [Variant(component, worker, overload, roles, arch, kinds, pair) for pair in pairs]
                         found += _legal(made)
     if not found:
-        raise NoOracle("none of its element types is known here")
+        raise NoReference("none of its element types is known here")
     return found
 
 
 def _require_oracle(component: Component) -> None:
     for side, which in ((component.src, "source"), (component.dst, "destination")):
         if not side.layouts or not side.space:
-            raise NoOracle(f"its declaration does not say the layout of its {which}")
+            raise NoReference(f"its declaration does not say the layout of its {which}")
         if unknown := set(side.layouts) - layouts.KNOWN:
-            raise NoOracle(f"no oracle for the layout {min(unknown)}")
+            raise NoReference(f"no reference for the layout {min(unknown)}")
     for worker in component.workers:
         if "SetAtomic" in worker.text:
-            raise NoOracle("no oracle for a copy that adds to its destination")
+            raise NoReference("no reference for a copy that adds to its destination")
         for overload in worker.overloads:
             if unknown := {p.name for p in overload.inputs if p.name not in _ROLES and p.default is None}:
-                raise NoOracle(f"no oracle for its parameter {min(unknown)}")
+                raise NoReference(f"no reference for its parameter {min(unknown)}")
 
 
 def _argument_lists(overload: Declaration) -> Iterator[tuple[str, ...]]:
@@ -147,7 +147,7 @@ def _element_pairs(
     symbols: list[Symbol],
 ) -> list[tuple[str, str]]:
     if worker.src.space == "L0C":
-        return _quantization_pairs(worker, arch, symbols)
+        return quantization_pairs(worker, arch, symbols)
     if worker.dst.space == "BT":
         return list(elements.BIAS_CONVERSIONS[arch])
     names = [worker.src.element]
@@ -197,7 +197,7 @@ def _same_but_for_element(general: Component, special: Component) -> bool:
     )
 
 
-def _quantization_pairs(worker: Component, arch: str, symbols: list[Symbol]) -> list[tuple[str, str]]:
+def quantization_pairs(worker: Component, arch: str, symbols: list[Symbol]) -> list[tuple[str, str]]:
     """The pairs of element types for which the checkout's own table gives a quantization mode."""
     table = re.search(r"\w+QuantMode(?=<)", worker.text)
     granularity = next((mode for mode in worker.modes if mode.startswith("PER_")), "NO_QUANT")

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from agent_tools.cpp.dtypes import BITS
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.tile import gtests
 from agent_tools.tile.branches import Branch
+from agent_tools.tile.cases import UnitCase, unit_case
 from agent_tools.tile.catalog import Catalog
 from agent_tools.tile.checking import try_components
 from agent_tools.tile.components import Component
 from agent_tools.tile.recording import record
+from agent_tools.tile.references.experiment import Experiment
 from agent_tools.tile.scenes import Scene
 from agent_tools.tile.suite import Suite
 from agent_tools.tile.testfiles import Draft, draft_of, register
 from agent_tools.tile.trials import Case
-from agent_tools.tile.variants import Variant
 from agent_tools.workspace import progress
 from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.parallel import thread_pool
@@ -28,10 +30,20 @@ from agent_tools.workspace.reports import Result
 from agent_tools.workspace.text import counted
 
 
+class _Way(NamedTuple):
+    """To call a tile."""
+
+    arch: str
+    call: tuple[object, ...]
+    elements: tuple[str, ...]
+    kinds: tuple[str, ...] = ()
+    thorough: bool = True
+
+
 @dataclass
 class _Work:
     checked: Result
-    scenes: list[Scene]
+    cases: list[UnitCase]
     drafts: list[Draft] = field(default_factory=list)
     inexpressible: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     troubles: list[str] = field(default_factory=list)
@@ -39,13 +51,13 @@ class _Work:
 
 def write_tests(catalog: Catalog, suite: Suite, components: list[Component]) -> tuple[list[Result], Changes]:
     works = {c: _Work(result, list(_chosen(cases))) for c, result, cases in try_components(catalog, components)}
-    scenes: dict[str, list[Scene]] = defaultdict(list)
-    for scene in (scene for component in components for scene in works[component].scenes):
-        scenes[scene.variant.arch].append(scene)
+    by_arch: dict[str, list[UnitCase]] = defaultdict(list)
+    for case in (case for component in components for case in works[component].cases):
+        by_arch[case.arch].append(case)
 
     with thread_pool() as pool:
         progress.report(0, 2, "running the cases on the repository's stubs")
-        list(pool.map(lambda some: _draft(catalog, suite, some, works), scenes.values()))
+        list(pool.map(lambda some: _draft(catalog, suite, some, works), by_arch.values()))
         by_entry: dict[tuple[str, str], list[tuple[_Work, Draft]]] = defaultdict(list)
         for component in components:
             for draft in works[component].drafts:
@@ -60,34 +72,41 @@ def write_tests(catalog: Catalog, suite: Suite, components: list[Component]) -> 
     return [_result(works[component]) for component in components], changes
 
 
-def _chosen(cases: list[Case]) -> Iterator[Scene]:
+def _chosen(cases: list[Case]) -> Iterator[UnitCase]:
     """For each element width of each way to call, the first case; then any that takes a new branch."""
-    seen: dict[Variant, int] = defaultdict(int)
+    seen: Counter[object] = Counter()
     covered: set[tuple[str, Branch]] = set()
-    leaders: dict[tuple[object, ...], Variant] = {}
+    leaders: dict[object, object] = {}
     # A block of 16-bit elements is as long as a fractal is high, which hides a mix-up of the two; others lead.
-    for scene, branches in sorted(cases, key=lambda case: BITS[case.scene.variant.elements[0]] in (16, 4)):
-        variant = scene.variant
-        leader = leaders.setdefault((variant.arch, variant.overload.line, variant.roles), variant)
-        taken = {(variant.arch, branch) for branch in branches}
-        # The first three cases are a tile, a whole matrix, and a tile with the layout of its whole buffer.
-        if variant.thorough and (seen[variant] < (3 if variant is leader else 1) or not taken <= covered):
-            seen[variant] += 1
+    for scene, branches in sorted(cases, key=lambda case: BITS[_way(case.scene).elements[0]] in (16, 4)):
+        way = _way(scene)
+        taken = {(way.arch, branch) for branch in branches}
+        # The first three cases of a copy are a tile, a whole matrix, and a tile with the layout of its whole buffer.
+        wanted = 3 if leaders.setdefault((way.arch, way.call), way) == way else 1
+        if way.thorough and (seen[way] < wanted or not taken <= covered):
+            seen[way] += 1
             covered |= taken
-            yield scene
+            yield unit_case(scene)
 
 
-def _draft(catalog: Catalog, suite: Suite, scenes: list[Scene], works: dict[Component, _Work]) -> None:
+def _way(scene: Scene | Experiment) -> _Way:
+    if isinstance(scene, Experiment):
+        return _Way(scene.signature.arch, (scene.signature.overload.line,), scene.elements)
+    variant = scene.variant
+    return _Way(variant.arch, (variant.overload.line, variant.roles), variant.elements, variant.kinds, variant.thorough)
+
+
+def _draft(catalog: Catalog, suite: Suite, cases: list[UnitCase], works: dict[Component, _Work]) -> None:
     drafts: dict[Component, Draft] = {}
-    for scene, logged in zip(scenes, record(catalog, suite, scenes), strict=True):
-        component, name = scene.variant.component, gtests.test_name(scene)
+    for case, logged in zip(cases, record(catalog, suite, cases), strict=True):
+        component = case.component
         if isinstance(logged, str):
-            works[component].inexpressible[logged].append(name)
+            works[component].inexpressible[logged].append(case.name)
             continue
         if component not in drafts:
-            drafts[component] = draft_of(catalog, suite, component, scene.variant.arch)
+            drafts[component] = draft_of(catalog, suite, component, case.arch)
             works[component].drafts.append(drafts[component])
-        drafts[component].add(name, gtests.test_case(drafts[component].fixture, scene, logged))
+        drafts[component].add(case.name, gtests.test_case(drafts[component].fixture, case, logged))
 
 
 def _verify(suite: Suite, drafts: list[tuple[_Work, Draft]]) -> None:

@@ -41,14 +41,14 @@ def test_a_copy_is_known_by_what_it_does_and_the_rest_is_listed(library):
     report = library.json("tile", "check", "--base", "HEAD")
 
     assert [(result["name"], result["verdict"]) for result in report["results"]] == [
-        ("Store.Epilogue.AtlasA2.UB-GM.RowMajor-RowMajor", "fail")
+        ("Scale.Epilogue.AtlasA2", "not-modelled"),
+        ("Store.Epilogue.AtlasA2.UB-GM.RowMajor-RowMajor", "fail"),
     ]
     assert {one["name"]: one["reason"] for one in report["skipped"]} == {
-        "Scale": "it computes",
         "Send": "it moves data, but has no operator()",
     }
-    assert "skipped, since it computes: Scale" in library.run("tile", "check", folder).out
-    assert "is not checked as a copy: it computes" in library.run("tile", "check", "Scale").err
+    assert "skipped, since it moves data, but has no operator(): Send" in library.run("tile", "check", folder).out
+    assert "is not checked: it moves data" in library.run("tile", "check", "Send").err
 
 
 def test_a_fault_behind_a_long_stride_gives_the_smallest_shape_the_line_and_a_picture(library):
@@ -119,7 +119,7 @@ def test_a_branch_that_no_shape_reaches_is_named(library):
     ("old", "new", "said"),
     [("layoutSrc)", "layoutSrc, int twist)", "parameter twist"), ("= layout::zN", "= layout::Odd", "layout Odd")],
 )
-def test_a_copy_with_no_oracle_is_not_passed(library, old, new, said):
+def test_a_copy_with_no_reference_is_not_passed(library, old, new, said):
     library.edit(A2_HEADER, old, new)
 
     result = only_result(library, "CopyGmToL1.AtlasA2")
@@ -166,7 +166,7 @@ def test_a_header_saved_on_windows_gives_the_same_result(library):
     ("words", "said"),
     [
         (["CopyGmToL2"], "did you mean CopyGmToL1"),
-        ([""], "no tile copy is called"),
+        ([""], "no tile is called"),
         (["--base", "nowhere"], "names no commit"),
         (["--arch", "310"], "give 2201 or 3510"),
         ([LOAD, "--arch", "950"], "leave out --arch"),

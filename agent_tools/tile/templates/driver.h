@@ -20,7 +20,7 @@ constexpr int SECOND_UB = int(Space::Unset), SPACE_SHIFT = 40;
 
 struct Access { int64_t start, end, line; };
 struct Log { Access accesses[MOST_ACCESSES]; int64_t count; };
-struct Request { int64_t call, table, l0c_table, shift, count; };
+struct Request { int64_t call, table, l0c_table, shift, count, loads; };
 
 inline uint8_t *bases[SECOND_UB + 1], *tables, reached[MOST_MARKS];
 inline int64_t table_bytes, marks[MOST_MARKS], mark_count;
@@ -63,7 +63,7 @@ inline void observe(const cpu_model::Call& call, Space space, uint8_t* memory, i
     int64_t index = int(space);
     if (space == Space::UB && uint64_t(memory - bases[index]) >= uint64_t(cpu_model::capacity(space))) index = SECOND_UB;
     int64_t offset = memory - bases[index], start = index << SPACE_SHIFT | offset;
-    if (!write) fill(memory, offset, bytes, space == Space::L0C ? request.l0c_table : request.table);
+    if (!write && !request.loads) fill(memory, offset, bytes, space == Space::L0C ? request.l0c_table : request.table);
     Log& log = write ? writes : reads;
     Access* next = log.accesses + log.count;
     if (log.count && next[-1].end == start && next[-1].line == call.site.line) next[-1].end += bytes;
@@ -95,8 +95,10 @@ inline void report(const cpu_model::Fault* fault, FILE* out)
     for (int64_t i = 0; i < runs.count; ++i) contents += length(runs.accesses[i]);
     char message[768] = "";
     if (fault) snprintf(message, sizeof message, "%s: %s", fault->instruction, fault->message);
+    const auto& left = cpu_model::registers();
+    int mode = left.atomic != cpu_model::Atomic::None ? 1 : left.mask_counts ? 2 : 0;
     int64_t head[] = {int64_t(strlen(message)), fault && fault->not_modelled, fault ? fault->line : 0,
-                      cpu_model::registers().unit_flag, mark_count, reads.count, writes.count, runs.count, contents};
+                      left.unit_flag, mode, mark_count, reads.count, writes.count, runs.count, contents};
     fwrite(head, sizeof head, 1, out);
     fwrite(marks, sizeof *marks, mark_count, out);
     Log* logs[] = {&reads, &writes, &runs};
@@ -107,6 +109,19 @@ inline void report(const cpu_model::Fault* fault, FILE* out)
     }
     fwrite(message, 1, head[0] + 7 & ~7, out);
     fflush(out);
+}
+
+// Puts a request's own data in place. The rest of the chip's memory holds NaN, whatever ran before.
+inline bool load(FILE* in)
+{
+    for (int space = int(Space::L1); space <= int(Space::UB); ++space)
+        memset(bases[space], 0xff, cpu_model::capacity_on(__NPU_ARCH__, Space(space)));
+    for (int64_t i = 0, place[2]; i < request.loads; ++i) {
+        if (fread(place, sizeof place, 1, in) != 1) return false;
+        int64_t index = place[0] >> SPACE_SHIFT;
+        if (fread(bases[index] + (place[0] - (index << SPACE_SHIFT)), 1, place[1], in) != place[1]) return false;
+    }
+    return true;
 }
 
 // The arguments name the file of tables, that of requests, and the one to report to.
@@ -125,6 +140,7 @@ inline int serve(char** arguments, const Call* calls)
     cpu_model::set_access_hook(observe);
 
     while (fread(&request, sizeof request, 1, in) == 1 && fread(numbers, 8, request.count, in) == request.count) {
+        if (request.loads && !load(in)) return 2;
         while (mark_count) reached[marks[--mark_count]] = 0;
         reads.count = writes.count = 0;
         itimerval limit{{0, 0}, {SECONDS_A_CALL, 0}};

@@ -28,7 +28,7 @@ struct Registers {
     int load_dst_stride;
     uint64_t quant_scalar;
     int64_t quant_table;
-    int unit_flag; // of the last move out of L0C
+    int unit_flag; // of the last Mmad or move out of L0C
     int64_t nd_count, nd_src_stride, nd_dst_stride;
     uint64_t mask[2];
     bool mask_counts;

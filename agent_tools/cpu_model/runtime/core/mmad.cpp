@@ -149,7 +149,7 @@ void multiply(const Call& call, Form form, Ref c, Ref a, Ref b, const Ref* bias,
 
     int64_t fractals = ceil_div(params.m, ROWS) * ceil_div(params.n, ROWS);
     Work work = {c, a, fractals, ROWS * sizeof(Strip), int64_t(params.m) * params.n * params.k, .depth = params.k};
-    work.unit_flag = params.unitFlag;
+    work.unit_flag = core().registers.unit_flag = params.unitFlag;
     if (params.unitFlag) work.guard(c.address, fractals * work.piece_bytes);
     submit(PIPE_M, work, [=, has_bias = bias != nullptr] { compute(form, c, a, b, table, has_bias, params); });
 }
