@@ -58,8 +58,13 @@ TILE_FOUNDATIONS = (
     "tla/layout.hpp",
     "tla/tensor.hpp",
 )
-# The same for the types that compute tiles and convolutions take.
-TILE_CALL_TYPES = ("catlass/matrix_coord.hpp", "catlass/conv_coord.hpp", "catlass/arch/resource.hpp")
+# The same for a type that only some tiles name. The unit tests' stubs cannot compile them all.
+TILE_CALL_TYPES = {
+    "MatrixCoord": "catlass/matrix_coord.hpp",
+    "Shape": "catlass/matrix_coord.hpp",
+    "Conv2d": "catlass/conv_coord.hpp",
+    "Resource": "catlass/arch/resource.hpp",
+}
 
 # An operator project keeps its kernel here. It has no program: CANN's framework launches the kernel.
 OPERATOR_KERNEL = "op_kernel"

@@ -88,8 +88,9 @@ class Catalog:
         return found
 
     def includes(self, components: list[Component]) -> list[str]:
-        others = any(c.computes or "Conv" in c.declaration.scope for c in components)
-        present = [name for name in (*TILE_FOUNDATIONS, *TILE_CALL_TYPES * others) if self._header(name)]
+        texts = [c.text for c in components if c.computes or "Conv" in c.declaration.scope]
+        named = (header for type_, header in TILE_CALL_TYPES.items() if any(type_ in text for text in texts))
+        present = [name for name in (*TILE_FOUNDATIONS, *named) if self._header(name)]
         return list(dict.fromkeys([*present, *(component.symbol.include for component in components)]))
 
     def headers_of(self, component: Component) -> list[str]:

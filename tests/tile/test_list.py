@@ -17,6 +17,7 @@ def test_only_the_specialization_that_a_test_calls_counts_as_tested(library):
         "line": 6,
         "arch": "2201",
         "route": "GM-L1",
+        "kind": "copy",
         "tested": True,
         "tests": [f"{TESTS}/test_tile_copy_gm_to_l1.cpp"],
     }

@@ -47,7 +47,7 @@ def test_sound_tiles_pass_and_one_with_an_unknown_formula_does_not(tiles):
             "TileCast": (ARITHMETIC, "CAST_RINT", "CAST_ROUND", "is 2050, but should be 2048 for a = 2049"),
             "Product": (PRODUCTS, "cmatrixInitVal = initC", "cmatrixInitVal = true", "adding to C"),
             "CopyUbToGmAdding": (PRODUCTS, "AscendC::SetAtomicNone();", "", "leaves the atomic mode on"),
-            "CopyGmToL1Map": (LOADS, "c * layoutSrc.c1Stride", "c * layoutDst.c1Stride", "loads.hpp:24: element"),
+            "CopyGmToL1Map": (LOADS, "c * layoutSrc.c1Stride", "c * layoutDst.c1Stride", "loads.hpp:23: element"),
             "CopyL1ToL0AMap": (LOADS, "padList[side];", "padList[side ^ 1];", "padding ("),
         },
         {
@@ -131,15 +131,15 @@ def test_a_bad_setting_gets_one_line(library, section, said):
 def test_tests_are_written_for_a_compute_tile(tiles):
     stub = "tests/unittest/stub/kernel_operator.h"
     mul = """template <class T>
-void Mul(LocalTensor<T> dst, LocalTensor<T> a, LocalTensor<T> b, int32_t count)
+void Mul(LocalTensor<T> dst, LocalTensor<T> a, LocalTensor<T>, int32_t count)
 {
-    Catlass::Test::AscendCCallLogger::Instance().Note("Mul", dst, a, b, count);
+    Catlass::Test::AscendCCallLogger::Instance().Note("Mul", dst, a, count);
 }
 """
-    tiles.edit(stub, "// As in CATLASS's", f"{mul}\n// As in CATLASS's")
-    tiles.write({ARITHMETIC: tiles.read(ARITHMETIC).partition("template <class T>\nstruct Shifted")[0] + "}\n"})
     text = tiles.read(ARITHMETIC)
-    tiles.write({ARITHMETIC: text[: text.index("template")] + text[text.index("// Its name") :]})
+    head, weigh = text[: text.index("template")], text[text.index("// Its name") : text.index("template <class T>")]
+    tiles.write({ARITHMETIC: f"{head}{weigh}}}\n"})
+    tiles.edit(stub, "// As in CATLASS's", f"{mul}\n// As in CATLASS's")
 
     report = tiles.json("tile", "write", "Weigh")
 
