@@ -67,7 +67,9 @@ def _of_experiment(experiment: Experiment) -> UnitCase:
     # A tile's overloads differ in the number of their parameters, or in the last that has no default.
     last = [parameter.name for parameter in signature.inputs if parameter.default is None][-1]
     overload = f"With{len(signature.inputs)}UpTo{camel(last)}" * (len(component.overloads) > 1)
-    setting = camel(re.sub(r"in a tile of.*|[^A-Za-z ]*\d[^A-Za-z]*|\b(?:at|of|stride|dilation|padding)\b", " ", experiment.setting))
+    setting = camel(
+        re.sub(r"in a tile of.*|[^A-Za-z ]*\d[^A-Za-z]*|\b(?:at|of|stride|dilation|padding)\b", " ", experiment.setting)
+    )
     name = f"{camel(experiment.element_label)}Tile{sizes}{setting}{overload}"
     statements = list(_written_out((buffer.memory for buffer in experiment.buffers), experiment.code))
     return UnitCase(component, component, signature.arch, experiment.elements[0], name, comments, statements)

@@ -134,7 +134,10 @@ def _result(work: _Work) -> Result:
         for draft in sorted(work.drafts, key=lambda draft: draft.path)
     ]
     lines = [*work.troubles, "nothing was written"] if work.troubles else lines
-    lines += [f"the stubs cannot express {', '.join(dict.fromkeys(names))}: {why}" for why, names in work.inexpressible.items()]
+    lines += [
+        f"the stubs cannot express {', '.join(dict.fromkeys(names))}: {why}"
+        for why, names in work.inexpressible.items()
+    ]
     if checked.verdict != "pass":
         preface = "only cases that passed on the CPU model were written; " * bool(work.drafts and not work.troubles)
         return Result(checked.name, checked.verdict, "\n".join([preface + checked.detail, *lines]))
