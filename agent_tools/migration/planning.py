@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent_tools.migration.analysis.assessment import Assessment, HeaderWork
+from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.counterparts import terms_of
 from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.analysis.survey import surveyed
@@ -13,6 +13,7 @@ from agent_tools.migration.plan_store import StoredPlan
 from agent_tools.migration.preview import preview
 from agent_tools.migration.reports import Migration, Plan
 from agent_tools.migration.rewrite.formatting import format_changes
+from agent_tools.migration.rewrite.header_work import HeaderWork
 from agent_tools.migration.rewrite.naming import Renaming, migrated_name
 from agent_tools.migration.rewrite.policies import Policies
 from agent_tools.migration.rewrite.readmes import mended, readmes
@@ -95,15 +96,28 @@ class Planner:
             result.verdict = "blocked"
             result.detail = f"{renaming.folder} exists; check it with `migrate plan {renaming.name} --verify`"
         elif result.verdict != "refused" and not assessment.outside():
+            candidate = self._with_own_blocks(assessment, renaming) or self._completed(assessment, result, renaming)
+            candidate.is_draft = self.draft and candidate.result.verdict != "pass"
+            return candidate.result, candidate
+        return result, None
+
+    def _with_own_blocks(self, assessment: Assessment, renaming: Renaming) -> Candidate | None:
+        """A2's blocks need no copy if those that Ascend 950 has for the same policies pass."""
+        if not assessment.work.kept:
+            return None
+        plain = Assessment(self.library, self.policies, assessment.example, keeps_blocks=False)
+        candidate = self._completed(plain, surveyed(plain), renaming)
+        return candidate if candidate.result.verdict == "pass" else None
+
+    def _completed(self, assessment: Assessment, result: Migration, renaming: Renaming) -> Candidate:
+        """Tries again for as long as the compiler names tiles that can be derived."""
+        while True:
+            self._made.clear()
             candidate = self._candidate(assessment, result, renaming)
             self.try_out([candidate])
-            while result.verdict == "blocked" and assessment.learn(result.missing) and not assessment.outside():
-                self._made.clear()
-                candidate = self._candidate(assessment, result := surveyed(assessment), renaming)
-                self.try_out([candidate])
-            candidate.is_draft = self.draft and result.verdict != "pass"
-            return result, candidate
-        return result, None
+            if result.verdict != "blocked" or not assessment.learn(result.missing) or assessment.outside():
+                return candidate
+            result = surveyed(assessment)
 
     def _candidate(self, assessment: Assessment, result: Migration, renaming: Renaming) -> Candidate:
         files = retargeted(assessment, renaming)

@@ -101,3 +101,35 @@ def test_a_draft_holds_the_skeleton_of_a_tile_that_cannot_be_derived(checkout):
     body = "return Load<Arch::Ascend950, GemmType<Element, layout::RowMajor>>{}(address, j, i, columns, rows);"
     checkout.write({toy.LOADS_950: header.replace(stop, body, 1)})
     assert checkout.json("migrate", "plan", "03", "--verify", "--skip-reruns")["results"][0]["verdict"] == "pass"
+
+
+NORMAL = "include/catlass/gemm/block/block_mmad_normal.hpp"
+
+
+@pytest.mark.parametrize(("other", "is_copied"), [(toy.MULTIPLY, False), ("    void operator()(int) {}\n", True)])
+def test_a_block_is_copied_only_if_the_one_that_displaces_it_does_not_serve(checkout, other, is_copied):
+    files = toy.tree(toy.example("00_normal", "MmadNormal<ArchTag>"))
+    files[toy.POLICIES] += "namespace Catlass::Gemm {\ntemplate <class Tag> struct MmadNormal : MmadBase<Tag> {};\n}\n"
+    files[NORMAL] = toy.block("class Tag_, ", "MmadNormal<Tag_>")
+    files[NORMAL.replace("normal", "other")] = toy.block("", "MmadNormal<Arch::Ascend950>", other)
+    files[toy.BLOCKS] += (
+        f'{toy.ON_A2}\n#include "{NORMAL[8:]}"\n#endif\n#include "{NORMAL[8:].replace("normal", "other")}"\n'
+    )
+    checkout.commit(files)
+    plan = checkout.json("migrate", "plan", "00")
+    assert plan["results"][0]["verdict"] == "pass"
+    assert [path for path in plan["files"] if path.startswith("include/")] == [NORMAL[:-4] + "_from_a2.hpp"] * is_copied
+
+
+def test_a_policy_that_a_kernel_chooses_itself_follows_the_architecture(checkout):
+    files = toy.tree(toy.PLAIN)
+    kernel = "include/catlass/gemm/kernel/basic_matmul.hpp"
+    inner = (
+        "using ArchTag = typename BlockMmad_::DispatchPolicy::ArchTag;\nusing Inner = MmadAtlasA2Rows<2>;\n"
+        "static_assert(std::is_same_v<typename Inner::ArchTag, ArchTag>);\n"
+    )
+    files[kernel] = files[kernel].replace("    void operator()", f"{inner}    void operator()")
+    checkout.commit(files)
+    plan = checkout.json("migrate", "plan", "00")
+    assert [result["verdict"] for result in (*plan["results"], *plan["reruns"])] == ["pass", "pass"]
+    assert "using Inner = MmadRows<ArchTag, 2>;" in plan["diff"]

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from agent_tools.cpp.model import Span
+from agent_tools.cpp.templates.scopes import Scope
 from agent_tools.cpp.type_names import TypeName
 from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.hazards import Hazard, find_hazards
 from agent_tools.migration.analysis.instantiation import Instantiation, Unmatched
-from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, Library, is_tile, mentions, place
+from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, Library, is_tile, mentions, place
 from agent_tools.migration.analysis.missing import Missing, describe
 from agent_tools.migration.analysis.portability import why_by_hand
 from agent_tools.migration.rewrite import guards
-from agent_tools.migration.rewrite.includes import add_includes, lost_includes
-from agent_tools.migration.rewrite.l0a_layout import Relaid, find_selector, relay
-from agent_tools.migration.rewrite.policies import Policies, Policy, generalise, open_specialization
-from agent_tools.migration.rewrite.ports import Port, home_of, port_edits
+from agent_tools.migration.rewrite.header_work import HeaderWork
+from agent_tools.migration.rewrite.includes import lost_includes
+from agent_tools.migration.rewrite.policies import Policies, Policy
+from agent_tools.migration.rewrite.ports import Port, home_of
 from agent_tools.project.model import Example
-from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.tree import is_inside
 
 Route = Literal["retarget", "unblock", "reimplement", "redesign"]
@@ -30,83 +28,13 @@ _TEMPLATE_USE = re.compile(rb"(?<![\w:.])((?:\w+::)*[A-Z]\w*)\s*<")
 _TYPE_NAME = re.compile(rb"(?<![\w:.])[A-Z]\w*")
 
 
-@dataclass
-class HeaderWork:
-    """Edits to shared headers, described so that the work for several examples can be joined."""
-
-    policies: dict[str, Policy] = field(default_factory=dict)
-    specializations: dict[str, Symbol] = field(default_factory=dict)  # by place
-    lifted: dict[tuple[str, Span], str] = field(default_factory=dict)  # what comes out of a guard, and its name
-    includes: dict[str, list[str]] = field(default_factory=dict)  # what a header has to include from now on
-    ports: dict[str, Port] = field(default_factory=dict)  # by the place of A2's version
-    relaid: dict[tuple[str, Span], Relaid] = field(default_factory=dict)
-
-    @classmethod
-    def joined(cls, parts: Iterable[HeaderWork]) -> HeaderWork:
-        whole = cls()
-        for part in parts:
-            whole.policies |= part.policies
-            whole.specializations |= part.specializations
-            whole.lifted |= part.lifted
-            whole.includes |= part.includes
-            whole.ports |= part.ports
-            whole.relaid |= part.relaid
-        return whole
-
-    def without_skeletons(self) -> HeaderWork:
-        return replace(self, ports={where: port for where, port in self.ports.items() if not port.notes})
-
-    def steps(self) -> list[str]:
-        relaid = self.relaid.items()
-        return [
-            *(f"generalise {old} to {new.name}<ArchTag>" for old, new in self.policies.items() if not new.is_alias),
-            *(f"let {symbol.name} take it ({where})" for where, symbol in self.specializations.items()),
-            *(f"lift the guard from {name} ({path})" for (path, _), name in self.lifted.items()),
-            *(f"include {', '.join(targets)} in {path}" for path, targets in self.includes.items()),
-            *(f"take L0A's layout from the architecture in {one.owner.name} ({path})" for (path, _), one in relaid),
-            *(port.step() for port in self.ports.values()),
-        ]
-
-    def edited(self, library: Library, policies: Policies) -> dict[str, bytes]:
-        def uses(symbol: Symbol, start: int) -> list[tuple[Policy, Span]]:
-            within = Span(start, symbol.declaration.span.end)
-            named = policies.named_in(library.source(symbol.path).code, within)
-            return [(self.policies[old.name], span) for old, span in named]
-
-        edits = self._tile_edits(library)
-        for path in {path for path, _ in self.lifted}:
-            edits[path] += guards.lift(library.source(path), [span for file, span in self.lifted if file == path])
-        for path, targets in self.includes.items():
-            edits[path].append(add_includes(library.source(path), targets))
-        for policy in self.policies.values():
-            if not policy.is_alias:
-                old = policy.old
-                edits[old.path] += generalise(
-                    library.source(old.path), policy, uses(old, old.declaration.name_span.end)
-                )
-        for symbol in self.specializations.values():
-            found = symbol.declaration
-            edits[symbol.path] += open_specialization(
-                library.source(symbol.path), found, uses(symbol, found.span.start)
-            )
-        return {path: splice(library.read(path), listed) for path, listed in edits.items()}
-
-    def _tile_edits(self, library: Library) -> dict[str, list[Edit]]:
-        edits: dict[str, list[Edit]] = defaultdict(list)
-        for path, edit in port_edits(library, self.ports.values()):
-            edits[path].append(edit)
-        if self.relaid and (selector := find_selector(library)):
-            for (path, _), relaid in self.relaid.items():
-                edits[path].append(relay(selector, relaid))
-        return edits
-
-
 class Assessment:
-    def __init__(self, library: Library, policies: Policies, example: Example) -> None:
+    def __init__(self, library: Library, policies: Policies, example: Example, *, keeps_blocks: bool = True) -> None:
+        """Without `keeps_blocks`, a policy is left to select whichever block Ascend 950 has for it."""
         self.library = library
         self.policies = policies
         self.example = example
-        self.types = Instantiation(library, example)
+        self.types = Instantiation(library, example, keeps_blocks=keeps_blocks and example.only_arch != NEW_ARCH)
         self.hazards = find_hazards(self.types)
         self.work = HeaderWork()
         self.stand_ins: dict[str, Policy] = {}  # for the A2 policies that the example names
@@ -117,10 +45,13 @@ class Assessment:
         for unmatched in self.types.unmatched:
             self._derive(unmatched)
         self._relay()
+        self.work.kept = self.types.kept
         for path in example.sources:
             for old, _ in policies.named_in(library.source(path).code):
                 if old.name not in self.stand_ins:
                     self.stand_ins[old.name] = self._stand_in(old)
+        for scope in self.types.reached:
+            self._open_inner_policies(scope)
         for symbol in self._reached:
             self._admit(symbol, place(symbol))
         for owner, member in self.types.guarded_members.values():
@@ -152,16 +83,7 @@ class Assessment:
 
     def outside(self) -> list[str]:
         """The headers that need edits and lie outside the repository."""
-        work = self.work
-        edited = {
-            *(path for path, _ in work.lifted),
-            *work.includes,
-            *(path for path, _ in work.relaid),
-            *(port.home for port in work.ports.values()),
-            *(one.path for one in work.specializations.values()),
-        }
-        edited |= {policy.old.path for policy in work.policies.values() if not policy.is_alias}
-        return sorted(path for path in edited if not is_inside(path, "."))
+        return sorted(path for path in self.work.paths() if not is_inside(path, "."))
 
     def _miss(self, missing: Missing) -> None:
         if all(missing.component != known.component for known in self.missing):
@@ -203,11 +125,23 @@ class Assessment:
                 if selector.symbol.path not in (path, *self.library.include_chains([path])):
                     self.work.includes[path] = [selector.symbol.include]
 
-    def _stand_in(self, old: Symbol) -> Policy:
+    def _open_inner_policies(self, scope: Scope[Symbol]) -> None:
+        """A kernel that takes the architecture may still choose A2's policy for a block that it builds itself."""
+        symbol = scope.symbol
+        if symbol.layer != "Kernel" or place(symbol) in self.work.specializations:
+            return
+        for alias in (found for found in scope.declaration.members if found.kind == "alias" and found.value):
+            for old, span in self.policies.named_in(self.library.source(symbol.path).code, alias.span):
+                if self.types.evaluate("ArchTag", scope, span.start).base_name == NEW_TAG:
+                    self._stand_in(old, on_a2_too=True)
+                    self.work.inner_policies[symbol.path, span] = old.name
+
+    def _stand_in(self, old: Symbol, *, on_a2_too: bool = False) -> Policy:
+        """With `on_a2_too`, the stand-in has to be the very same type on Atlas A2."""
         templates = {symbol.qualified_name for symbol in self._reached if mentions(symbol.declaration, old.name)}
         families = [self.library.table.named(name) for name in sorted(templates)]
         existing = self.policies.as_it_is(old)
-        if existing and not existing.is_alias:
+        if existing and not existing.is_alias and not on_a2_too:
             takers = [[found for found in family if mentions(found.declaration, existing.name)] for family in families]
             if all(any(NEW_ARCH in found.compiled_archs for found in taker) for taker in takers):
                 return existing
@@ -236,6 +170,7 @@ class Assessment:
         self._admitted.add(id(symbol))
         is_shut_out = NEW_ARCH not in symbol.compiled_archs
         is_copied = place(symbol) in self.work.ports and not self.library.can_serve(symbol)
+        is_copied |= place(symbol) in self.work.kept
         if is_shut_out and not is_copied and not self._lift_guards(symbol):
             if all(unmatched.instance.name != symbol.qualified_name for unmatched in self.types.unmatched):
                 self._miss(describe(self.library, TypeName(symbol.qualified_name), needed_at, symbol))

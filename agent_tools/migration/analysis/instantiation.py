@@ -11,7 +11,17 @@ from agent_tools.cpp.templates.scopes import Scope, closest
 from agent_tools.cpp.type_names import Step, TypeName
 from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import Types
-from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, OLD_ARCH, OLD_TAG, Library, is_tile
+from agent_tools.migration.analysis.library import (
+    EXAMPLE_LAYER,
+    NEW_ARCH,
+    NEW_TAG,
+    OLD_ARCH,
+    OLD_TAG,
+    Library,
+    is_tile,
+    place,
+)
+from agent_tools.migration.rewrite.kept_blocks import KeptBlock, keepable
 from agent_tools.migration.rewrite.l0a_layout import Relaid, as_on_new_arch, find_selector
 from agent_tools.project.model import Example
 
@@ -31,7 +41,7 @@ class Unmatched(NamedTuple):
 class Instantiation(Types):
     """`reached` holds each class and example function that the example instantiates, inner functions included."""
 
-    def __init__(self, library: Library, example: Example) -> None:
+    def __init__(self, library: Library, example: Example, *, keeps_blocks: bool) -> None:
         super().__init__(library.table, NEW_ARCH)
         self.library = library
         self.own = library.own_table(example)
@@ -39,6 +49,8 @@ class Instantiation(Types):
         self.unmatched: list[Unmatched] = []
         self.displaced: list[tuple[Symbol, Symbol]] = []  # a block of A2's, and the other one that 950 takes for it
         self.guarded_members: dict[int, tuple[Symbol, Declaration]] = {}  # asked for, but only A2 compiles them
+        self.keeps_blocks = keeps_blocks
+        self.kept: dict[str, KeptBlock] = {}  # those of A2's blocks that are followed all the same
         self.selector = find_selector(library)
         self.relaid: dict[tuple[str, Span], Relaid] = {}  # aliases that have to follow the architecture
         self._calls: set[TypeName] = set()
@@ -92,14 +104,22 @@ class Instantiation(Types):
         compiled = [match for match in matches if NEW_ARCH in match.symbol.compiled_archs]
         if any(match.certain for match in compiled):
             best = best_match(compiled, template)
-            if best and best.symbol.layer == "Block":
-                self.displaced += [(old.symbol, best.symbol) for old in matches if old.certain and old not in compiled]
-            return best
+            olds = [old for old in matches if old.certain and old not in compiled]
+            return self._instead_of(best, olds) if best and best.symbol.layer == "Block" and olds else best
         if matches:
             return best_match(matches, template)
         if is_usable(template.declaration) and self.library.can_serve(template):
             return self.primary_match(template, instance)
         return self._borrow(instance, template, user, offset)
+
+    def _instead_of(self, new: Match[Symbol], olds: list[Match[Symbol]]) -> Match[Symbol]:
+        """A2's block where it can get a policy of its own, and else the one that displaces it."""
+        old = max(olds, key=lambda match: match.strictness)
+        if self.keeps_blocks and (kept := keepable(self.library, old.symbol)):
+            self.kept[place(old.symbol)] = kept
+            return old
+        self.displaced += [(old.symbol, new.symbol) for old in olds]
+        return new
 
     def _borrow(self, instance: TypeName, template: Symbol, user: Scope[Symbol], offset: int) -> Match[Symbol] | None:
         """Notes what is missing. A2's tile is followed in its place, since Ascend 950's is made from it."""

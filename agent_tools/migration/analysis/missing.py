@@ -73,6 +73,12 @@ def from_compiler(library: Library, output: str) -> list[Missing]:
     return list(found.values())
 
 
+def callers(output: str) -> list[str]:
+    """The lines of the library through which the compiler came to its first error, from the innermost."""
+    first = "".join(output.split("error: ")[1:2])
+    return [place for place in dict.fromkeys(_REQUESTED_AT.findall(first)) if place.startswith("include/")]
+
+
 def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> Symbol | None:
     """By the words of its name, then by its file and what its arguments fix."""
     from rapidfuzz import fuzz

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent_tools.migration.analysis.assessment import Assessment, HeaderWork
+from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import NEW_ARCH, Library
 from agent_tools.migration.analysis.survey import surveyed
 from agent_tools.migration.direct.epilogue import Unsafe
@@ -11,6 +11,7 @@ from agent_tools.migration.direct.measuring import compared
 from agent_tools.migration.direct.rewriting import new_headers, with_slot
 from agent_tools.migration.planning import Candidate, Planner
 from agent_tools.migration.reports import Migration
+from agent_tools.migration.rewrite.header_work import HeaderWork
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.project.model import Example

@@ -16,7 +16,7 @@ from agent_tools.migration.analysis.parsed import parsed
 from agent_tools.migration.direct.epilogue import SLOT, Unsafe, epilogue_edits
 from agent_tools.migration.direct.fusion import FREE_FLAG, Fusion
 from agent_tools.migration.rewrite.formatting import format_changes
-from agent_tools.migration.rewrite.includes import new_header
+from agent_tools.migration.rewrite.includes import after_includes, new_header
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.generating import templates_in
 from agent_tools.workspace.text import newline_of
@@ -101,10 +101,7 @@ def with_slot(library: Library, fusion: Fusion, sources: Mapping[str, bytes], he
     source = parsed(sources[path])
     policy, newline = _arguments(source, epilogue)[0], newline_of(source.data)
     space = f"{fusion.epilogue.qualified_name.partition('::')[0]}::{_NAMESPACE}"
-    last = [
-        line for line in source.includes if line.span.end <= block.span.start and library.included(path, line.target)
-    ]
-    start = last[-1].span.end if last else 0
+    start = after_includes(library, path, source, block.span.start)
     edits = [
         Edit(start, start, f'#include "{_spelt(library, header)}"'.encode() + newline),
         *_block_edits(library, fusion.block, source, block, space),

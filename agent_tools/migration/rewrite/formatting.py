@@ -21,5 +21,5 @@ def format_changes(root: Path, path: str, old: bytes, new: bytes) -> bytes:
     done = subprocess.run(command, input=new, capture_output=True)
     if done.returncode:
         cause = " ".join(done.stderr.decode(errors="replace").split())[:300]
-        raise UserError(f"clang-format failed on {path}: {cause}; mend .clang-format")
+        raise UserError(f"clang-format failed on {path}: {cause}; fix .clang-format")
     return done.stdout

@@ -46,6 +46,12 @@ def add_includes(source: Source, targets: list[str]) -> Edit:
     )
 
 
+def after_includes(library: Library, path: str, source: Source, before: int) -> int:
+    """Where an example's file can include one more header of the library, ahead of a byte."""
+    lines = [line for line in source.includes if line.span.end <= before and library.included(path, line.target)]
+    return lines[-1].span.end if lines else 0
+
+
 def new_header(library: Library, path: str, like: str, targets: Iterable[str], scope: str, text: bytes) -> bytes:
     """With the licence notice and the line endings of the header `like`."""
     macro = re.sub(r"\W", "_", library.checkout.header_name(path) or path).upper()

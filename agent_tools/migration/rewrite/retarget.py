@@ -11,6 +11,7 @@ from agent_tools.migration.analysis.library import NEW_TAG, OLD_TAG
 from agent_tools.migration.rewrite.build_files import new_build_file
 from agent_tools.migration.rewrite.formatting import format_changes
 from agent_tools.migration.rewrite.includes import clashing_include_guards, repeated_constants
+from agent_tools.migration.rewrite.kept_blocks import example_edits
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.migration.rewrite.policies import OLD_TAG_SPELLING, respell, with_new_tag
 from agent_tools.migration.rewrite.sync_address import sync_address_code
@@ -34,7 +35,9 @@ def retargeted(assessment: Assessment, renaming: Renaming) -> dict[str, bytes]:
     for path, old in originals.items():
         new_path = renaming.moved(path)
         if path in sources:
-            new = renaming.apply(splice(old, deletions[path] + _arch_edits(assessment, sources[path], deletions[path])))
+            edits = deletions[path] + _arch_edits(assessment, sources[path], deletions[path])
+            edits += example_edits(library, path, sources[path], assessment.work.kept.values())
+            new = renaming.apply(splice(old, edits))
             for macro in clashes:
                 new = re.sub(rb"(#[^\n]*?)\b(%s)\b" % macro.encode(), rb"\1EXAMPLE_\2", new)
             files[new_path] = format_changes(library.repo.root, new_path, old, new)

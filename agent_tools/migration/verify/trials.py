@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agent_tools.cpu_model.runner import ExampleResult, Options, run_example
 from agent_tools.cpu_model.series import Run
 from agent_tools.migration.analysis.library import Library
-from agent_tools.migration.analysis.missing import from_compiler
+from agent_tools.migration.analysis.missing import callers, from_compiler
 from agent_tools.migration.analysis.survey import obstacles
 from agent_tools.migration.reports import Migration, Trial
 from agent_tools.migration.rewrite.naming import Renaming
@@ -58,11 +58,14 @@ def _trial(name: str, run: Run) -> Trial:
 
 
 def _explain(library: Library, run: ExampleResult, result: Migration) -> None:
-    result.missing = result.missing or from_compiler(library, "\n".join(part.output for part in run.runs))
+    output = "\n".join(part.output for part in run.runs)
+    result.missing = result.missing or from_compiler(library, output)
     if obstacle := obstacles(result):
         result.verdict, result.detail, result.route = "blocked", obstacle, "reimplement"
         return
     result.verdict, result.detail = run.verdict, run.detail
+    if through := callers(output)[:2]:
+        result.detail += f"; reached through {', '.join(through)}"
 
 
 def _try_original(library: Library, old_folder: str, run: ExampleResult, result: Migration) -> None:

@@ -39,7 +39,7 @@ def verify_all(library: Library, typed: list[Example], against: Example | None, 
     if reruns.regressions:
         next_step = f"The header edits break {', '.join(reruns.regressions)}."
     elif not passed:
-        next_step = "Mend it and verify again. The contract is not yours to change."
+        next_step = "Fix it and verify again. The contract is not yours to change."
     else:
         next_step = "Verified." if rerun or not before else "The other users of the changed headers were NOT rerun."
     return Plan(None, results, reruns.results, reruns.regressions, [], "", next_step)
