@@ -80,13 +80,13 @@ def callers(output: str) -> list[str]:
 
 
 def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> Symbol | None:
-    """By the words of its name, then by its file and what its arguments fix."""
+    """By the kind of instruction that it issues, the words of its name, then by its file and what its arguments fix."""
     from rapidfuzz import fuzz
 
     name_words = _words(instance.base_name) - {"tile", "block"}
     features, words = set(_features(instance)), _words(str(instance))
     folder, file = posixpath.split(original.path if original else "")
-    namesake = posixpath.join(posixpath.dirname(folder), NEW_TAG.lower(), file)
+    instructions = _instructions(library, original) if original else set()
 
     def likeness(symbol: Symbol) -> float:
         label = symbol.declaration.label
@@ -94,7 +94,7 @@ def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> S
             8 * is_named(symbol.qualified_name, instance.name)
             + fuzz.ratio(_spoken(symbol.name), _spoken(instance.base_name)) / 12
             + 2 * (posixpath.basename(symbol.path) == file)
-            + 12 * (symbol.path == namesake)
+            + 24 * bool(instructions & _instructions(library, symbol))
             + 2 * len(posixpath.commonpath([folder, symbol.path]).split("/"))
             + len(features & set(_features(parse_type(label))))
             + len(words & _words(label)) / 2
@@ -108,6 +108,13 @@ def _nearest(library: Library, instance: TypeName, original: Symbol | None) -> S
         if name_words & _words(symbol.name) or symbol.name == instance.base_name
     ]
     return max(siblings, key=likeness, default=None)
+
+
+def _instructions(library: Library, symbol: Symbol) -> set[bytes]:
+    """By their parameter blocks, such as `LoadData3D`, which keep their names on both chips."""
+    return set(
+        re.findall(rb"\b(\w+?)Params(?:V\d+|C310)?\b", library.read(symbol.path)[slice(*symbol.declaration.span)])
+    )
 
 
 def _spoken(name: str) -> str:
