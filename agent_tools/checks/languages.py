@@ -13,7 +13,8 @@ COMMAND = rf"(?:\$ +)?(?:(?:{_COMMANDS}) +(?![=(<+*:]|- )\S|export +\w+=|\.{{1,2
 # Lines that only one language has.
 _SIGNS = {
     "cpp": r"#(?:include *[<\"]|pragma )|template *<|using (?:namespace \w+;|\w+ *=)|.*\b__aicore__ "
-    r"|(?:constexpr|typedef|static|const|auto|void|u?int(?:\d+_t)?|float|bool) .*[;{]$|[\w:]+::\w.*[;{]$|[\w.]+ = .*;$"
+    r"|(?:constexpr|typedef|static|const|auto|void|u?int(?:\d+_t)?|float|bool) .*[;{]$|[\w.]+ = .*;$"
+    r"|(?>[\w:]+?::\w).*[;{]$"
     r"|(?:struct|class|namespace|enum) [\w :]+\{$",
     "bash": COMMAND,
     "python": r"import [a-z_][\w.]*(?: as \w+)?$|from [\w.]+ import \w|def \w+\(.*:$",

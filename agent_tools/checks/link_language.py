@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import quote
@@ -21,6 +22,8 @@ _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
 class LanguageRule:
     def __init__(self, tree: Pages, configured: dict[str, str]) -> None:
         self.tree, self.configured = tree, configured
+        # For a page: where its lines end, and the line and path of each link.
+        self._lines: dict[str, tuple[list[int], set[tuple[int, str]]]] = {}
 
     def may_be_english(self, page: str) -> bool:
         return not self.tree.facts(page).chinese or is_named_english(page)
@@ -32,15 +35,21 @@ class LanguageRule:
         if twin == page or not (is_named_english(page) or page in self._english) or self.tree.facts(twin).empty:
             return
         data = self.tree.read(page)
-        line = range(data.rfind(b"\n", 0, start) + 1, (data.find(b"\n", end) + 1) or len(data))
-        offers_both = any(other[3] == twin and other[0] in line for other in self.tree.facts(page).links)
-        if offers_both or _NAMES_CHINESE.search(text):
+        if self._has_link_beside(page, link, twin) or _NAMES_CHINESE.search(text):
             return
         destination, is_whole = self._destination(page, link, twin)
         is_translated = not (self.tree.facts(twin).chinese and is_chinese(self.tree.read(twin)))
-        is_certain = is_whole and is_translated and not _may_be_meant(data, line, link)
+        is_certain = is_whole and is_translated and not _may_be_meant(data, link)
         message = f"this English page links to Chinese {path}, which has an English twin"
         yield Problem(start, end, "link-language", message, ((start, end, destination),) * is_certain, (destination,))
+
+    def _has_link_beside(self, page: str, link: Link, path: str) -> bool:
+        """Whether the line of a link also leads to `path`."""
+        if page not in self._lines:
+            ends = [found.start() for found in re.finditer(b"\n", self.tree.read(page))]
+            self._lines[page] = ends, {(bisect_left(ends, each[0]), each[3]) for each in self.tree.facts(page).links}
+        ends, linked = self._lines[page]
+        return any((line, path) in linked for line in range(bisect_left(ends, link[0]), bisect_left(ends, link[1]) + 1))
 
     @cached_property
     def _twins(self) -> dict[str, str]:
@@ -79,13 +88,13 @@ class LanguageRule:
         return theirs.spelt(place[1])[place[0]] if agrees else None
 
 
-def _may_be_meant(data: bytes, line: range, link: Link) -> bool:
+def _may_be_meant(data: bytes, link: Link) -> bool:
     """A badge, text that is Chinese or the file's name, or a sentence that speaks of the language."""
     start, end, _, path, _, text = link
     if not text.strip() or posixpath.basename(path) in text or CHINESE.search(text):
         return True
     spans = [(start, end)]
-    if data[line.start : start].rstrip(b" \t<").endswith(b"]:"):
+    if data[max(0, start - 300) : start].rstrip(b" \t<").endswith(b"]:"):
         spans += [use.span() for use in re.finditer(re.escape(f"[{text}]".encode()), data)]
     sentences = " ".join([text, *(_sentence_around(data, *span) for span in spans)])
     return bool(_NAMES_CHINESE.search(sentences) or _SPEAKS_OF_TRANSLATION.search(sentences))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from agent_tools.checks.facts import Heading
 from agent_tools.checks.rules import Problem, Replacement
+from agent_tools.glossary.number_words import CHINESE_DIGITS, ORDINALS
 
 _NUMBER = re.compile(rb"[\s>]*(\d{1,9})[.)]")
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_IN_WORDS = {word: number for words in (_ORDINALS, "一二三四五六七八九十") for number, word in enumerate(words, 1)}
+_IN_WORDS = ORDINALS | CHINESE_DIGITS | {"十": 10}
 _CITED = rf"(\d{{1,9}}|{'|'.join(_IN_WORDS)})"
 _STEP_REFERENCE = re.compile(
     rf"(?:步骤|[Ss]teps?|[Ii]tems?)\s*\[?{_CITED}|第\s*{_CITED}\s*[步条点项]|{_CITED} (?:step|item)"
@@ -65,7 +65,7 @@ def _renumbering(data: bytes, items: list[Item]) -> tuple[Replacement, ...]:
     changed = [(item, number) for number, item in enumerate(items, items[0].number) if item.number != number]
     nearby = data[max(0, items[0].start - 5000) : items[-1].end + 5000].decode(errors="ignore")
     named = (word for groups in _STEP_REFERENCE.findall(nearby) for word in groups if word)
-    cited = {_IN_WORDS.get(word) or int(word) for word in named}
+    cited = {int(_IN_WORDS.get(word, word)) for word in named}
     introduction = data[max(0, items[0].start - 300) : items[0].start].decode(errors="ignore").strip().rpartition("\n")
     are_values = items[0].number == 0 or _ANNOUNCES_VALUES.search(introduction[2])
     if are_values or any(item.number in cited for item, _ in changed):

@@ -29,13 +29,14 @@ _ALIAS = re.compile(rb"\b(?:class|using|typename) +(\w+)\s*[=,>]")
 _DEFINITION = re.compile(rb"\b(?:struct|class) +(\w+)\s*[{:<]")
 _PLACEHOLDER = re.compile(r"(?i:xxx|yyy|\.\.\.|[*{}<>$])|(?<![A-Za-z])(?i:my|your|new|custom|some)(?![a-z])")
 _PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)+\.(?:md|h|hpp|cpp)")
-_COMPOUND_NAME = re.compile(r"(?:\w+::)*([A-Z][A-Za-z0-9]*[a-z0-9][A-Z]\w*)(?:<.*>)?")
+_COMPOUND_NAME = re.compile(r"(?:\w+::)*([A-Z](?>[A-Za-z0-9]*?[a-z0-9][A-Z])\w*+)(?:<.*>)?")
 _NAME_COLUMN = re.compile(
     r"(?i)(?:推荐 ?|recommended )?(?:kernel|block|blockmmad|scheduler|tiling|policy|scheduletype|epilogue|tile|"
     r"name|symbol|component|class|api|名称|组件名?称?|类名|符号)"
 )
 _MEMBER_COLUMN = re.compile(r"(?i)member(?: type| alias)?|成员(?:类型|别名)?")
 _HISTORY = re.compile(r"CHANGELOG|new_versions|release", re.I)
+_DEEPEST_NAMESPACE = 20
 _WARNINGS = ("renamed-parameter",)
 
 
@@ -124,8 +125,10 @@ class PageCheck:
             if in_library and not self.known.ending_in(target) and not _PLACEHOLDER.search(target):
                 yield "missing-include", include.line, f"{HEADERS}/{target} does not exist{self._moved(target)}"
         text = source.code.decode(errors="replace")
+        line, counted = 1, 0
         for offset, message in self._names(text):
-            yield "unknown-name", text.count("\n", 0, offset) + 1, message
+            line, counted = line + text.count("\n", counted, offset), offset
+            yield "unknown-name", line, message
         for shown in source.declarations:
             breaks = [span.start for span in source.broken if shown.span.holds(span.start)]
             if breaks and shown.kind in CLASS_KINDS and min(breaks) >= shown.name_span.end:
@@ -169,7 +172,7 @@ class PageCheck:
     def _names(self, text: str) -> Iterator[tuple[int, str]]:
         namespaces = self.known.namespaces
         for match in _QUALIFIED_NAME.finditer(text):
-            parts = match[0].split("::")
+            parts = match[0].split("::", _DEEPEST_NAMESPACE)
             length = max((count for count in range(1, len(parts)) if "::".join(parts[:count]) in namespaces), default=0)
             space, name = "::".join(parts[:length]), parts[length]
             if not space or name in namespaces[space] or name in self.own_types or _PLACEHOLDER.search(name):

@@ -123,7 +123,7 @@ def _link_pages(
             located = [symbol for header in headers for symbol in by_path[header]]
             symbols = _subjects(page, located)
         elif path.startswith(f"{graph.checkout.owner(path).path(DOCS)}/"):
-            title = re.sub(r"\s*[(（].*", "", page.title)
+            title = re.split("[(（]", page.title)[0].rstrip()
             symbols = table.named(title) or table.named(title.replace(" ", ""))
             for section in page.sections if not symbols else ():
                 for symbol in table.named(section):

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from urllib.parse import quote, unquote
 
@@ -202,15 +203,14 @@ class Linker:
         found: dict[int, int] = {}
         keys: list[Callable[[str], str]] = [str, _page_and_anchor, _page, _file_name, lambda link: ""]
         for key in keys if guess else keys[:-1]:
-            free = [j for j in range(len(target_links)) if j not in found.values()]
-            rest = [i for i in range(len(source_links)) if i not in found]
-            for i in rest:
-                wanted = key(source_links[i])
-                rivals = {source_links[k] for k in rest if key(source_links[k]) == wanted}
-                candidates = [j for j in free if key(target_links[j]) == wanted]
-                if len(rivals) == 1 and len({target_links[j] for j in candidates}) == 1:
-                    found[i] = candidates[0]
-                    free.remove(candidates[0])
+            taken = set(found.values())
+            free = _grouped((j for j in range(len(target_links)) if j not in taken), target_links, key)
+            rest = _grouped((i for i in range(len(source_links)) if i not in found), source_links, key)
+            matched: list[tuple[int, int]] = []
+            for wanted, rivals in rest.items():
+                if len({source_links[i] for i in rivals}) == 1 == len({target_links[j] for j in free[wanted]}):
+                    matched += zip(rivals, free[wanted], strict=False)
+            found.update(sorted(matched))
         return found
 
     def localise_text(self, text: str, old_source: str = "", old_target: str = "", *, anyway: bool = False) -> str:
@@ -222,7 +222,7 @@ class Linker:
 
     def as_in_source(self, answer: str, source: str, old_source: str, old_target: str) -> str:
         """An answer may spell a link as the source does, as the old translation did, or as we would."""
-        chosen, links = self._own_spellings(old_source, old_target), _links(source)
+        chosen, links = self._own_spellings(old_source, old_target), dict.fromkeys(_links(source))
         plain = {spelt: link for link in links for spelt in (self.localise(link, anyway=True), chosen.get(link))}
         plain = {self.localise(link, anyway=True, same_page=True): link for link in links} | plain
         return _with_links(answer, lambda link: link if link in links else plain.get(link, link))
@@ -270,10 +270,19 @@ def _links(text: str) -> list[str]:
     return [link.text for link in of_kind(text, "zh", "link")]
 
 
+def _grouped(indices: Iterable[int], links: list[str], key: Callable[[str], str]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for index in indices:
+        groups[key(links[index])].append(index)
+    return groups
+
+
 def _with_links(text: str, respell: Callable[[str], str]) -> str:
+    pieces, end = [], len(text)
     for link in reversed(of_kind(text, "zh", "link")):
-        text = text[: link.start] + respell(link.text) + text[link.end :]
-    return text
+        pieces += text[link.end : end], respell(link.text)
+        end = link.start
+    return text[:end] + "".join(reversed(pieces))
 
 
 def _anchors_by_block(blocks: list[Block]) -> dict[int, str]:

@@ -35,10 +35,10 @@ def names(texts: Texts) -> Iterator[str]:
     if (differences := len(left.keys() ^ right.keys())) > 2 * MOST_DIFFERENCES:
         yield f"{differences} names stand in only one of the two"
         return
-    gained = [name for name in right - left if not has_name(name, zh.plain)]
+    gained = [name for name in _surplus(right, left) if not has_name(name, zh.plain)]
     # What is set as code has a rule of its own, which says the same.
     in_code = set(_WORD.findall(" ".join(Counter(zh.code) - Counter(en.code))))
-    for name in left - right:
+    for name in _surplus(left, right):
         if name in in_code or _times(name, en.plain, whole=True) >= left[name]:
             continue
         if rivals := [other for other in gained if _stands_for(other, name, en.plain)]:
@@ -52,6 +52,13 @@ def names(texts: Texts) -> Iterator[str]:
         ):
             yield only_in("zh", f"the name {name}")
     yield from _misspelt([name for name in gained if _is_name(name)], zh.plain, en.plain, in_code)
+
+
+def _surplus(these: Counter[str], those: Counter[str]) -> list[str]:
+    """The names that one text has more often. Of those that the other has too, only the first ones."""
+    surplus = these - those
+    passed_over = set([name for name in surplus if name in those][2 * MOST_DIFFERENCES :])
+    return [name for name in surplus if name not in passed_over]
 
 
 def options_and_paths(texts: Texts) -> Iterator[str]:
@@ -118,10 +125,7 @@ def _is_put_into_words(name: str, english: str) -> bool:
 
 
 def _times(name: str, text: str, *, whole: bool = False) -> int:
-    name, text = (_short_types(without_language(each)) for each in (name, text))
-    wanted = "".join(_PIECE.findall(name)).lower()
-    pieces = list(_PIECE.finditer(text))
-    spelt = [piece[0].lower() for piece in pieces]
+    wanted, (text, pieces, spelt) = "".join(_pieces(name)[2]), _pieces(text)
     times = 0
     for start in (k for k, piece in enumerate(spelt) if wanted.startswith(piece) or piece.startswith(wanted)):
         if (end := _end_of(wanted, spelt, start)) and not (
@@ -129,6 +133,14 @@ def _times(name: str, text: str, *, whole: bool = False) -> int:
         ):
             times += 1
     return times if wanted else 1
+
+
+@lru_cache(maxsize=16)
+def _pieces(text: str) -> tuple[str, list[re.Match[str]], list[str]]:
+    """The text as names are compared, its pieces, and those in lower case."""
+    text = _short_types(without_language(text))
+    pieces = list(_PIECE.finditer(text))
+    return text, pieces, [piece[0].lower() for piece in pieces]
 
 
 def _short_types(text: str) -> str:

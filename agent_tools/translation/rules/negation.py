@@ -1,7 +1,7 @@
 """What one language denies, the other denies too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from agent_tools.glossary.glosses import chinese_words, english_stems, glosses
 from agent_tools.translation.rules.texts import Texts, only_in
@@ -67,7 +67,7 @@ _SPOKEN_FOR = (
 _WAY_AROUND = re.compile(r"\b(?:before|low|little|strided|scattered)\b|^(?!.*\b(?:if|when)\b).*\bdefault")
 _CLAUSE_END = re.compile(r"[,;:。()]|\. | — ")
 # In "not A or B" one word renders two denials.
-_DENIED_TOGETHER = re.compile(r"\b(?:no|not|cannot|never|nothing|none|without)\b[^.;]*\bor\b")
+_DENIED_TOGETHER = re.compile(r"(?<![^.;])(?>[^.;]*?\b(?:no|not|cannot|never|nothing|none|without)\b)[^.;]*\bor\b")
 
 
 def negation(texts: Texts) -> Iterator[str]:
@@ -86,19 +86,20 @@ def _dropped(zh: str, en: str, *, from_english: bool) -> Iterator[str]:
         return
     unexplained = len(denials) > plain + len(_ENGLISH_LOOSE.findall(right))
     has_spare_word = from_english and len(denials) == plain + 1 and not english_stems(right) <= _stems_of(left)
+    said, said_in_denials = _clause_stems(right, english_stems, _ENGLISH_PLAIN, _ENGLISH_LOOSE)
+    has_way_around = _WAY_AROUND.search(en)
     for denial in denials:
         # A free rendering has no word for the thing that is denied; a wrong one has, in a clause that denies nothing.
         denied = _stems_after(denial)
-        clauses = [clause for clause in _CLAUSE_END.split(right) if not denied.isdisjoint(english_stems(clause))]
-        affirmed = [each for each in clauses if not (_ENGLISH_PLAIN.search(each) or _ENGLISH_LOOSE.search(each))]
+        is_said = not denied.isdisjoint(said)
         # A translator into Chinese often denies the opposite of an English word: 不存在 for "gone".
-        if has_spare_word and not clauses and not _FORBIDS.match(left, denial.start()):
+        if has_spare_word and not is_said and not _FORBIDS.match(left, denial.start()):
             continue
         if _MILD.match(left, denial.start()):
             is_known = denial[0] != "未" or glosses(left[denial.end() : denial.end() + 2])
-            is_wrong = unexplained and clauses and is_known and not _WAY_AROUND.search(en)
+            is_wrong = unexplained and is_said and is_known and not has_way_around
         else:
-            is_wrong = unexplained or (clauses and affirmed == clauses)
+            is_wrong = unexplained or (is_said and denied.isdisjoint(said_in_denials))
         if is_wrong:
             yield only_in("zh", f"the negation in {left[denial.start() : denial.end() + 2].strip()}")
             return
@@ -111,14 +112,25 @@ def _added(zh: str, en: str) -> Iterator[str]:
     if len(denials) <= plain:
         return
     unexplained = len(denials) > plain + len(_CHINESE_LOOSE.findall(left))
+    said, said_in_denials = _clause_stems(left, _stems_of, _CHINESE_PLAIN, _CHINESE_LOOSE)
     for denial in denials:
-        words = " ".join(right[denial.start() :].split()[:4])
+        words = " ".join(right[denial.start() : denial.start() + 1000].split(maxsplit=4)[:4])
         denied = english_stems(_CLAUSE_END.split(words.partition(" ")[2])[0])
-        clauses = [clause for clause in _CLAUSE_END.split(left) if not denied.isdisjoint(_stems_of(clause))]
-        affirmed = [each for each in clauses if not (_CHINESE_PLAIN.search(each) or _CHINESE_LOOSE.search(each))]
-        if unexplained or (clauses and affirmed == clauses):
+        if unexplained or (not denied.isdisjoint(said) and denied.isdisjoint(said_in_denials)):
             yield only_in("en", f"the negation in '{words}'")
             return
+
+
+def _clause_stems(
+    text: str, stems_of: Callable[[str], frozenset[str]], *denials: re.Pattern[str]
+) -> tuple[set[str], set[str]]:
+    """The stems of all clauses, and of those that deny something."""
+    said, said_in_denials = set[str](), set[str]()
+    for clause in _CLAUSE_END.split(text):
+        said |= (stems := stems_of(clause))
+        if any(denial.search(clause) for denial in denials):
+            said_in_denials |= stems
+    return said, said_in_denials
 
 
 def _not_spoken_for(zh: str, en: str) -> tuple[str, str]:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from agent_tools.translation.rules.numerals import Number, in_chinese, in_digits, in_english, is_count, is_hinted
+from agent_tools.translation.rules.numerals import Number, counts_among, in_chinese, in_digits, in_english, is_hinted
 from agent_tools.translation.rules.texts import Texts, differing, only_in
 
 _DIGIT = re.compile("[0-9]")
@@ -35,6 +35,8 @@ _UNIT = re.compile(
     rf"(?<![\w.])(\d+(?:[.,]\d+)*)[ -]?个?(?:{'|'.join(f'({unit})' for unit in _UNITS.values())})(?!\w)", re.ASCII
 )
 _NEGATIVE = re.compile(r"(?:(?<![\w)\]%.-])-|负|negative |minus )(\d+(?:\.\d+)?)", re.ASCII)
+# A minus between two words, as in `n - 1`, is spaced in many ways.
+_MAYBE_NEGATIVE = re.compile(r"(-\s*|负|减去?|negative |minus )?(?<![\d.])(\d+(?:\.\d+)?)(?!\.?\d)")
 _INTERVAL = re.compile(r"([\[(])\s*([-+\w.^*/∞π ]+,[-+\w.^*/∞π ]+?)\s*([\])])", re.ASCII)
 
 
@@ -58,19 +60,20 @@ def _digits_of_both(zh: str, en: str) -> tuple[list[Number], list[Number]]:
 def _numbers(zh: str, en: str) -> Iterator[str]:
     left, right = _digits_of_both(zh, en)
     numerals = in_chinese(zh)
-    counts = [number for number in numerals if is_count(number, zh)]
+    counts = counts_among(numerals, zh)
     if not counts and [number.value for number in left] == [number.value for number in right]:
         return
     words = in_english(en)
     # A repeated number may be said once, and a number in words is often none at all. A swap is sure.
     lost = _surplus(left + counts, right + words)
-    gained = _surplus(right + [number for number in words if not _is_figurative(number, zh)], left + numerals)
+    figurative = {said for said in {number[:2] for number in words} if _is_figurative(*said, zh)}
+    gained = _surplus(right + [number for number in words if number[:2] not in figurative], left + numerals)
     if lost and gained:
         yield differing(lost[0].written, gained[0].written)
         return
-    for number in _absent([each for each in lost if each in left], right + words, en):
+    for number in _absent(filter(set(left).__contains__, lost), right + words, en):
         yield only_in("zh", f"the number {number.written}")
-    for number in _absent([each for each in gained if each in right], left + numerals, zh):
+    for number in _absent(filter(set(right).__contains__, gained), left + numerals, zh):
         yield only_in("en", f"the number {number.written}")
 
 
@@ -85,10 +88,10 @@ def _read_alike(these: list[Number], those: list[Number]) -> list[Number]:
     return read
 
 
-def _is_figurative(number: Number, zh: str) -> bool:
-    if number.value in ("0", "1"):
-        return "第" not in zh if number.written == "first" else not re.search(r"第|\d个|[二两三四五六七八九十]", zh)
-    return is_hinted(number.value, zh)
+def _is_figurative(value: str, written: str, zh: str) -> bool:
+    if value in ("0", "1"):
+        return "第" not in zh if written == "first" else not re.search(r"第|\d个|[二两三四五六七八九十]", zh)
+    return is_hinted(value, zh)
 
 
 def _surplus(these: list[Number], those: list[Number]) -> list[Number]:
@@ -96,12 +99,14 @@ def _surplus(these: list[Number], those: list[Number]) -> list[Number]:
     return [number for number in these if number.value in extra and number.is_free]
 
 
-def _absent(these: list[Number], those: list[Number], text: str) -> list[Number]:
+def _absent(these: Iterable[Number], those: list[Number], text: str) -> list[Number]:
     known = {number.value for number in those}
     known.update(digit for number in those if re.fullmatch(r"0\d{3,}", number.written) for digit in number.written)
     # "1 to 4" stands for 1, 2, 3 and 4.
     known.update(str(k) for low, high in _RANGE.findall(text) for k in range(int(low), int(high)))
-    return [number for number in these if number.value not in known and not is_hinted(number.value, text)]
+    unknown = [number for number in these if number.value not in known]
+    hinted = {value for value in {number.value for number in unknown} if is_hinted(value, text)}
+    return [number for number in unknown if number.value not in hinted]
 
 
 def units(texts: Texts) -> Iterator[str]:
@@ -130,20 +135,21 @@ def signs(texts: Texts) -> Iterator[str]:
 
 
 def _lost_signs(text: str, other: str) -> Iterator[str]:
-    for number, times in Counter(_NEGATIVE.findall(text)).items():
-        # A minus between two words, as in `n - 1`, is spaced in many ways.
-        marks = re.findall(rf"(-\s*|负|减去?|negative |minus )?(?<![\d.]){re.escape(number)}(?!\.?\d)", other)
-        if sum(map(bool, marks)) < times and "" in marks:
+    negative, marks = Counter(_NEGATIVE.findall(text)), defaultdict(list)
+    for mark, number in _MAYBE_NEGATIVE.findall(other) if negative else ():
+        marks[number].append(mark)
+    for number, times in negative.items():
+        if sum(map(bool, marks[number])) < times and "" in marks[number]:
             yield number
 
 
 def intervals(texts: Texts) -> Iterator[str]:
     if "," in texts.zh.plain and (left := _intervals(texts.zh.plain)):
         right = _intervals(texts.en.plain)
-        for lost in left - right:
-            for gained in right - left:
-                if lost[1:-1] == gained[1:-1]:
-                    yield differing(lost, gained)
+        gained = defaultdict(list)
+        for interval in right - left:
+            gained[interval[1:-1]].append(interval)
+        yield from (differing(lost, other) for lost in left - right for other in gained[lost[1:-1]])
 
 
 def _intervals(text: str) -> Counter[str]:

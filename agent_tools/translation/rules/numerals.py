@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from agent_tools.glossary.number_words import CHINESE_DIGITS, ORDINALS
+
 _DIGITS = re.compile(
     r"(?<![0-9])(?P<digits>10\^\d\d?(?!\d)|0[xX][0-9a-fA-F]+|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
     r"(?: ?(?P<scale>[百千]?[万亿]|千|thousand|million|billion))?",
@@ -13,15 +15,13 @@ _DIGITS = re.compile(
 _NO_QUANTITY = re.compile(r"(?<=[.;] )\d\.(?= )|\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
-_CHINESE_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _CHINESE_NUMERAL = re.compile("[零一二三四五六七八九两十百千万亿]{1,24}")
 _IDIOM = re.compile("十分|[千万]万|万一|第?三方|三角|[二八十六]+进制|二分|零[散碎件]|百分|四舍五入|二次|两两|两者")
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
-_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _MONTHS = "January February March April May June July August September October November December"
-_COUNTS = {word: value for words in (_CARDINALS, _ORDINALS) for value, word in enumerate(words.split())}
+_COUNTS = {word: value for value, word in enumerate(_CARDINALS.split())} | ORDINALS
 _COUNTS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)} | {"twice": 2}
 _ENGLISH_NUMERAL = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[- ](?=(?:one|two|three|four|five|six|seven|eight|nine)\b))?"
@@ -71,11 +71,14 @@ def in_english(text: str) -> list[Number]:
     return numbers + [Number(str(months.index(m[0][:3]) + 1), m[0], *m.span()) for m in _MONTH.finditer(text)]
 
 
-def is_count(number: Number, text: str) -> bool:
-    """Whether a Chinese numeral counts something, which those in 一致 and 二进制 do not."""
-    if number.value in ("0", "1"):
-        return text[number.start - 1 : number.start] == "第"
-    return not any(start <= number.start < end for start, end in map(re.Match.span, _IDIOM.finditer(text)))
+def counts_among(numerals: list[Number], text: str) -> list[Number]:
+    """The Chinese numerals that count something, which those in 一致 and 二进制 do not."""
+    in_idioms = {place for idiom in _IDIOM.finditer(text) for place in range(*idiom.span())} if numerals else ()
+    return [
+        number
+        for number in numerals
+        if (text.endswith("第", 0, number.start) if number.value in ("0", "1") else number.start not in in_idioms)
+    ]
 
 
 def is_hinted(value: str, text: str) -> bool:
@@ -96,8 +99,8 @@ def _value(found: re.Match[str]) -> str:
 def _chinese_value(numeral: str) -> int:
     total = section = digit = 0
     for character in numeral:
-        if character in _CHINESE_DIGITS:
-            digit = _CHINESE_DIGITS[character]
+        if character in CHINESE_DIGITS:
+            digit = CHINESE_DIGITS[character]
         elif character in "万亿":
             total, section, digit = total + (section + digit or 1) * _SCALES[character], 0, 0
         else:
