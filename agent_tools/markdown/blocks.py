@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
@@ -64,6 +65,7 @@ def read_page(data: bytes, name: str) -> Page:
     return Page("\ufeff" * bool(bom_size), cutter.blocks, cutter.finish())
 
 
+@lru_cache(maxsize=256)
 def margin_under(prefix: str) -> str:
     """What later lines of a block start with, given the prefix of its first."""
     return re.sub(r"[^>\s]", " ", re.sub(r"(#+\s*|\[[ xX]\]\s+)$", "", prefix))
@@ -111,14 +113,17 @@ class _Cutter:
 
     def _leaf(self, kind: str, detail: object, start: int, end: int) -> None:
         first = bisect_right(self.starts, start) - 1
-        last = bisect_right(self.starts, max(start, end - 1)) - 1
+        last = first if end <= self.starts[first + 1] else bisect_right(self.starts, end - 1) - 1
         while last > first and not self.lines[last].strip(" \t>" if self.depth else " \t"):
             last -= 1
         if first < self.done:
             return
         prefix = self.data[self.starts[first] : start].decode()
         opening = self.lines[first][len(prefix) :]
-        self._cut_leaf(kind, detail, first, last, prefix, opening)
+        if kind == "Paragraph" and first == last and not opening.startswith(("$$", "import ", "export ")):
+            self._add("paragraph", first, prefix, [opening])
+        else:
+            self._cut_leaf(kind, detail, first, last, prefix, opening)
 
     def _cut_leaf(self, kind: str, detail: object, first: int, last: int, prefix: str, opening: str) -> None:
         if kind == "Paragraph":
@@ -252,16 +257,21 @@ class _Cutter:
         info: str = "",
     ) -> None:
         lead = self._skip_to(first) if first > self.done else ""
-        self.done = first + len(texts) + bool(underline)
-        text = "\n".join(texts)
-        body = text.rstrip()
-        raw = "".join(self.raw_lines[first : self.done])
-        suffix = text[len(body) :] + suffix
-        key = "".join(body.split())
-        self.blocks.append(Block(kind, self.depth, prefix, body, suffix, underline, info, lead, raw, first + 1, key))
+        if len(texts) == 1 and not underline:
+            self.done, text, raw = first + 1, texts[0], self.raw_lines[first]
+        else:
+            self.done = first + len(texts) + bool(underline)
+            text, raw = "\n".join(texts), "".join(self.raw_lines[first : self.done])
+        if (body := text.rstrip()) is not text:
+            suffix = text[len(body) :] + suffix
+        fields = kind, self.depth, prefix, body, suffix, underline, info, lead, raw, first + 1, "".join(body.split())
+        # Twice as quick as `Block(...)`, and a history has hundreds of thousands.
+        self.blocks.append(tuple.__new__(Block, fields))
 
     def _skip_to(self, stop: int) -> str:
         """Returns the blank lines before `stop`. Lines with no event, such as link definitions, become blocks."""
+        if stop == self.done + 1 and not self.lines[self.done]:
+            return self.raw_lines[self.done]
         for number in range(self.done, stop):
             if text := self.lines[number].lstrip(" \t>"):
                 blank = "".join(self.raw_lines[self.done : number])

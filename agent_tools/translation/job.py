@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -194,7 +195,8 @@ def _work_on_batch(
         for trail in trails:
             site.looks = {}
             try:
-                outcomes.append((work(Replay(repo, trail, site, mode, blobs)), site.looks))
+                with closing(Replay(repo, trail, site, mode, blobs)) as replay:
+                    outcomes.append((work(replay), site.looks))
             except UserError as error:
                 outcomes.append((Review(trail.pair.target, 1, str(error), owed=True), {}))
     return outcomes

@@ -42,6 +42,10 @@ class Replay:
         if not self.source:
             raise UserError(f"{self.pair.source} is empty; restore it, or delete the translation yourself")
 
+    def close(self) -> None:
+        """Frees the pages. Its helpers refer back to it, so all pairs' pages would otherwise pile up."""
+        vars(self).clear()
+
     def without_record(self) -> "Replay":
         """The pair as another clone would see it."""
         if self.trail.record == Record():

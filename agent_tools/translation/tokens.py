@@ -32,6 +32,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[AI]|MUST|NOT|SHOULD|MAY|DO|ONLY|NEVER|NOTES?|TIPS?|WARNING|CAUTION|IMPORTANT")
+# Only a link, a label, a tag or an escape makes Chinese characters something other than words.
+_MAY_HIDE_CHINESE = re.compile(r"[\[\]<{\\]")
+_NOT_CHINESE = re.compile("[^\u3400-\u9fff]+")
 _FIELD = re.compile(r"(\s*(?:- )?(?:[\w-]+:\s+)?)(.*)")
 _ASCII = str.maketrans("，。、；：！？“”‘’（）「」【】～", ',.,;:!?""\'\'()""[]~')
 
@@ -110,6 +113,8 @@ def of_kind(text: str, language: Language, *kinds: str) -> list[Token]:
 def words_in(text: str, language: Language) -> str:
     if language == "zh" and text.isascii():
         return ""
+    if language == "zh" and not _MAY_HIDE_CHINESE.search(text):
+        return _NOT_CHINESE.sub("", text)
     return "".join(token.text for token in tokenize(text, language) if token.kind == "word").lower()
 
 

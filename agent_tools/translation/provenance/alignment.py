@@ -20,13 +20,14 @@ POOR, PLAIN, FIRM, STRONG = 0.6, 1.7, 2.2, 2.4
 PLAIN_MARGIN = 0.5
 # The share of words with a gloss in the other text that speaks neither for a pair nor against it.
 NEUTRAL_SHARE = 0.4
+_WORDS_WEIGHT = 2.4
 NEARBY = 12
 MAX_COMPARISONS = 40_000
 # English letters for each Chinese character, in CANN's docs.
 LETTERS_PER_CHARACTER = 3.0
 
 _NAME = re.compile(r"[a-z_][a-z0-9_]*|\d+")
-_LITERAL = re.compile(r"`([^`]+)`|(\b\d[\d.]*|\b[A-Za-z]+_\w+)", re.ASCII)
+_LITERAL = re.compile(r"`([^`]+)`|\b(\d[\d.]*|[A-Za-z]++_\w+)", re.ASCII)
 _CODE_SPAN = re.compile(r"`[!-_a-~]+`")
 _COMMENT = re.compile("#|//")
 _NOT_PROSE = re.compile(r"\]\([^)]*\)|<[^<>]*>")
@@ -164,22 +165,32 @@ class _Aligner:
 
     def _in_step(self, left: range, right: range) -> bool:
         same_kinds = [self.source[i].kind for i in left] == [self.target[j].kind for j in right]
-        return same_kinds and _fit_by_position(len(left), lambda i, j: self._score(left[i], right[j]))
-
-
-def _fit_by_position(count: int, score: Score) -> bool:
-    """Whether no content speaks against pairing two sequences of one length by position."""
-    scores = [score(k, k) for k in range(count)]
-
-    def has_better_partner(k: int) -> bool:
-        # A block that is merely out of date has no better partner nearby; a shifted one has.
-        return any(
-            max(score(k, near), score(near, k)) > max(PLAIN, scores[near] + SURE_MARGIN, scores[k] + SURE_MARGIN)
-            for near in range(max(0, k - NEARBY), min(count, k + NEARBY + 1))
-            if scores[near] < FIRM or scores[k] < POOR
+        return same_kinds and _fit_by_position(
+            len(left), lambda i, j: self._score(left[i], right[j]), lambda k: self._is_plain(left[k], right[k])
         )
 
-    return not any(value < -5 or has_better_partner(k) for k, value in enumerate(scores) if value < PLAIN)
+    def _is_plain(self, i: int, j: int) -> bool:
+        """Whether the pair scores PLAIN whatever its words say, which spares looking them up."""
+        source, target = self.source[i], self.target[j]
+        if self.prior or source.key == target.key or shape(source) != shape(target):
+            return False
+        return 1.5 + _form_score(source.body, target.body, self.language) - _WORDS_WEIGHT * NEUTRAL_SHARE >= PLAIN
+
+
+def _fit_by_position(count: int, score: Score, is_plain: Callable[[int], bool] = lambda k: False) -> bool:
+    """Whether no content speaks against pairing two sequences of one length by position."""
+
+    def has_better_partner(k: int, value: float) -> bool:
+        # A block that is merely out of date has no better partner nearby; a shifted one has.
+        nearby = ((near, score(near, near)) for near in range(max(0, k - NEARBY), min(count, k + NEARBY + 1)))
+        return any(
+            max(score(k, near), score(near, k)) > max(PLAIN, its_own + SURE_MARGIN, value + SURE_MARGIN)
+            for near, its_own in nearby
+            if its_own < FIRM or value < POOR
+        )
+
+    scores = ((k, score(k, k)) for k in range(count) if not is_plain(k))
+    return not any(value < -5 or has_better_partner(k, value) for k, value in scores if value < PLAIN)
 
 
 def block_score(source: Block, target: Block, language: Language) -> float:
@@ -200,21 +211,25 @@ def has_same_code(source: Block, target: Block) -> bool:
 
 
 def shape(block: Block) -> tuple[str, int, int, bool]:
-    marks = block.prefix.strip(" \t>")
-    return block.kind, block.depth, marks.count("#"), bool(marks)
+    return block.kind, block.depth, block.prefix.count("#"), bool(block.prefix.strip(" \t>"))
 
 
 @lru_cache(maxsize=50_000)
 def content_score(source: str, target: str, language: Language) -> float:
     """What lengths, names and words say of two texts: above 0 they speak for a pair, and below 0 against it."""
     chinese, english = (source, target) if language == "zh" else (target, source)
-    zh, en = _traits(chinese), _traits(english)
+    value = _form_score(source, target, language)
+    return value if chinese.isascii() else value + _words_score(chinese, english)
+
+
+def _form_score(source: str, target: str, language: Language) -> float:
+    zh, en = (_traits(source), _traits(target)) if language == "zh" else (_traits(target), _traits(source))
     value = -1.3 * max(0.0, abs(zh.log_length - en.log_length) - 0.15)
     # Latin text in a Chinese block is carried into English nearly always; the other way, only literals are.
     if evidence := len(zh.names) + len(en.literals):
         agreeing = _found(zh.names, en) + _found(en.literals, zh)
         value += min(2.0, 0.7 + 0.3 * evidence) * (2 * agreeing / evidence - 1)
-    return value if chinese.isascii() else value + _words_score(chinese, english)
+    return value
 
 
 def _found(names: frozenset[str], other: _Traits) -> int:
@@ -224,7 +239,7 @@ def _found(names: frozenset[str], other: _Traits) -> int:
 
 def _words_score(chinese: str, english: str) -> float:
     shared = overlap(chinese, english)
-    return 2.4 * (shared.share - NEUTRAL_SHARE) * shared.words / (shared.words + 2)
+    return _WORDS_WEIGHT * (shared.share - NEUTRAL_SHARE) * shared.words / (shared.words + 2)
 
 
 @lru_cache(maxsize=50_000)

@@ -12,7 +12,8 @@ from agent_tools.translation.rules.texts import Texts, differing, only_in
 # Past this many, the texts are simply different, and to find which took the place of which would take long.
 MOST_DIFFERENCES = 30
 _LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
-_WORD = re.compile(r"(?<![A-Za-z0-9_])(?:[A-Za-z_]|[0-9]+_[A-Za-z])[A-Za-z0-9_]*")
+_WORD = re.compile(r"\b(?:[A-Za-z_]|[0-9]+_[A-Za-z])\w*", re.ASCII)
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
 _ABBREVIATION = re.compile("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
@@ -91,12 +92,12 @@ def without_language(text: str) -> str:
 
 
 def _names_in(text: str) -> Counter[str]:
-    return Counter(filter(_may_be_name, _WORD.findall(text)))
+    return Counter(filter(_may_be_name, text.encode(errors="replace").translate(_ONLY_WORDS).decode().split()))
 
 
 @lru_cache(maxsize=50_000)
 def _may_be_name(word: str) -> bool:
-    return _is_name(word) or bool(_ABBREVIATION.fullmatch(word)) or word in _TYPES
+    return bool(_WORD.fullmatch(word) and (_is_name(word) or _ABBREVIATION.fullmatch(word) or word in _TYPES))
 
 
 def _is_name(word: str) -> bool:

@@ -23,7 +23,7 @@ class Opposites:
         """`blunt` matches the English words that a translator would hardly add as a figure of speech."""
         self._senses, self._blunt = senses, blunt
         # One pass over a text finds all senses, so that 不大于 is never also read as 大于.
-        self._zh = re.compile("|".join(f"(?:{sense.zh})()" for sense in senses), re.ASCII)
+        self._zh = re.compile(_quick("|".join(f"(?:{sense.zh})()" for sense in senses)), re.ASCII)
         self._en = re.compile("|".join(f"(?:{sense.en})()" for sense in senses), re.ASCII)
 
     def swapped(self, pieces: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -40,6 +40,12 @@ class Opposites:
                     pair_off = is_blunt and len(left) == len(right) and len(zh) <= _SHORT
                     if surely_lost + surely_gained + is_blunt + pair_off > 1:
                         yield differing(chinese, f"'{english}'")
+
+
+def _quick(pattern: str) -> str:
+    """A pattern that names all its characters can match only at one of them, which spares trying each choice."""
+    has_classes = re.search(r"[.\\a-zA-Z]|\[\^|\w-\w", pattern)
+    return pattern if has_classes else f"(?=[{re.escape(''.join(sorted(set(pattern))))}])(?:{pattern})"
 
 
 def _surplus(
