@@ -35,6 +35,8 @@ def main(argv: list[str] | None = None) -> int:
         traceback.print_exc()
         _complain(bug_report(error), words)
         return 3
+    if argv is None:
+        gc.freeze()  # The process ends now, and need not search its objects once more.
     return status
 
 

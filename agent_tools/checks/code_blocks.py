@@ -11,17 +11,18 @@ from agent_tools.checks.shell import DASHES, bare_shell, comment_problems, dash_
 from agent_tools.glossary.glossary import Glossary
 from agent_tools.markdown.code import Family, bare_code, comments_and_strings, family_of, tag_of
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.workspace.patterns import lazy_pattern
 
-_FULL_WIDTH = re.compile("[，；：（）［］｛｝＜＞＝！？＋＊／＆｜＂＇“”‘’。、【】\u3000]")
-_FULL_WIDTH_TO_LINE_END = re.compile(_FULL_WIDTH.pattern + ".*")
+_FULL_WIDTH = lazy_pattern("[，；：（）［］｛｝＜＞＝！？＋＊／＆｜＂＇“”‘’。、【】\u3000]")
+_FULL_WIDTH_TO_LINE_END = lazy_pattern(_FULL_WIDTH.pattern + ".*")
 _ASCII_OF = str.maketrans("“”‘’。、【】", "\"\"''.,[]")
-_CURLY_STRING = re.compile("(?<=[“‘])[^“”‘’]*(?=[”’])")
-_DASH = re.compile(f"[{DASHES}]")
-_QUOTE_MARKS = re.compile(r"^[ \t>]+", re.MULTILINE)
-_STATEMENT = re.compile(rf"\s*(?:{COMMAND}|#include|[\w:~(].*(?:[\w\])] *[-+*/|&]?= *\S.*|\w\(.*\) *)[;{{]\s*$)")
-_DRAWING = re.compile("[\u2190-\u22ff\u2500-\u25ff×]")
-_MAYBE_TRAILING_COMMA = re.compile(r",(?:\s*+(?://.*|/\*.*?\*/)){0,5}+\s*+>")
-_TRAILING_COMMA = re.compile(r",\s*+>(?![=,)]|>{6}|\s*\d)")
+_CURLY_STRING = lazy_pattern("(?<=[“‘])[^“”‘’]*(?=[”’])")
+_DASH = lazy_pattern(f"[{DASHES}]")
+_QUOTE_MARKS = lazy_pattern(r"^[ \t>]+", re.MULTILINE)
+_STATEMENT = lazy_pattern(rf"\s*(?:{COMMAND}|#include|[\w:~(].*(?:[\w\])] *[-+*/|&]?= *\S.*|\w\(.*\) *)[;{{]\s*$)")
+_DRAWING = lazy_pattern("[\u2190-\u22ff\u2500-\u25ff×]")
+_MAYBE_TRAILING_COMMA = lazy_pattern(r",(?:\s*+(?://.*|/\*.*?\*/)){0,5}+\s*+>")
+_TRAILING_COMMA = lazy_pattern(r",\s*+>(?![=,)]|>{6}|\s*\d)")
 # Their values need no quotes, so punctuation there may be text.
 _FREE_TEXT = ("yaml", "yml", "toml", "ini", "conf", "make", "makefile", "dockerfile", "console", "shell-session")
 _LONGEST_LINE = 2000

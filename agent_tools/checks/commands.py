@@ -75,10 +75,8 @@ def _check_all(checker: Checker, pages: list[str], fingerprint: int) -> list[Doc
         return {page: list(_findings(checker, page, found)) for page, found in problems.items()}
 
     tree, settings = checker.tree, checker.settings
-    # A link to this repository's address is judged by what its branches hold.
-    branches = tree.repo.git("show-ref", "--head", may_fail=True)
-    conditions = digest(str(fingerprint), settings.key, branches, *sorted(settings.disabled))
-    findings = updated_findings(tree.store, tree.pages, conditions, check_among)
+    conditions = digest(str(fingerprint), settings.key, *sorted(settings.disabled))
+    findings = updated_findings(tree.store, tree.pages, conditions, settings.hosting, check_among)
     return [finding for page in sorted(findings) for finding in findings[page]]
 
 

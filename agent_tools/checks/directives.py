@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from agent_tools.checks.rules import RULES, Problem, no_such_rule
+from agent_tools.workspace.patterns import lazy_pattern
 
 MARK = b"cann-skills-"
-_DIRECTIVE = re.compile(rb"<!--\s*cann-skills-((?:dis|en)able[\w-]*)([^<>]*?)-->")
-_NEXT_LINE = re.compile(rb"[^\n]*\n?[\s>]*([^\n]*)")
+_DIRECTIVE = lazy_pattern(rb"<!--\s*cann-skills-((?:dis|en)able[\w-]*)([^<>]*?)-->")
+_NEXT_LINE = lazy_pattern(rb"[^\n]*\n?[\s>]*([^\n]*)")
 
 # (rule, start, end)
 Silence = tuple[str, int, int]

@@ -15,6 +15,8 @@ class Hosting:
     def __init__(self, repo: Repo, configured: Iterable[str]) -> None:
         self.repo, self.configured = repo, list(configured)
         self._verdicts: dict[str, bool] = {}
+        # What the branches were, if a verdict rests on them.
+        self.used_branches: str | None = None
 
     def is_here(self, site: str) -> bool:
         """Whether `host/owner/name@ref` is this repository's main line. A tag or a release branch has other files."""
@@ -25,12 +27,16 @@ class Hosting:
 
     def only_on_main_line(self, site: str, path: str) -> bool:
         """On a release branch, or one that lags, the main line has files that this tree never had."""
-        ref = site.rpartition("@")[2]
+        ref, self.used_branches = site.rpartition("@")[2], self.branches
         for remote in ("upstream", "origin"):
             if self.repo.blob(f"refs/remotes/{remote}/{ref}:{path}") is not None:
                 fork = self.repo.git("merge-base", "HEAD", f"refs/remotes/{remote}/{ref}", may_fail=True).strip()
                 return bool(fork) and self.repo.blob(f"{fork}:{path}") is None
         return False
+
+    @cached_property
+    def branches(self) -> str:
+        return self.repo.git("show-ref", "--head", may_fail=True)
 
     @cached_property
     def _addresses(self) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from agent_tools.markdown.code import bare_code, family_of
+from agent_tools.workspace.patterns import lazy_pattern
 
 _COMMANDS = (
     "bash|sh|source|cd|mkdir|cp|mv|rm|ls|cat|chmod|sudo|git|make|cmake|python3?|pip3?|pytest|apt|apt-get|yum|wget|curl"
@@ -22,9 +23,11 @@ _SIGNS = {
     r"|target_\w+|set_source_files_properties|include_directories) *\(|set\([A-Z_]+ ",
 }
 _LANGUAGE_OF = {"python": "python", "py": "python", "python3": "python", "cmake": "cmake", "json": "json"}
-_JSON_START = re.compile(r"""\s*(?:[{\["'\d-]|\.\.\.|…|true|false|null|\Z)""")
-_COMMENT = re.compile(r"(?<!\S)(?://|# ).*")
-_NOT_IN_JAVA = re.compile(r"^\s*(?:#include|template *<|using namespace )|__aicore__|\b(?:AscendC|std)::", re.MULTILINE)
+_JSON_START = lazy_pattern(r"""\s*(?:[{\["'\d-]|\.\.\.|…|true|false|null|\Z)""")
+_COMMENT = lazy_pattern(r"(?<!\S)(?://|# ).*")
+_NOT_IN_JAVA = lazy_pattern(
+    r"^\s*(?:#include|template *<|using namespace )|__aicore__|\b(?:AscendC|std)::", re.MULTILINE
+)
 
 
 def true_language(tag: str, code: str) -> str | None:

@@ -13,10 +13,11 @@ from agent_tools.checks.rules import Problem
 from agent_tools.markdown.links import respelt
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.twins import find_twins, is_chinese, is_named_english
+from agent_tools.workspace.patterns import lazy_pattern
 
-_NAMES_CHINESE = re.compile(r"中文|简体|🇨🇳|\b(?:chinese|zh|cn|zh_cn)\b", re.IGNORECASE)
-_SPEAKS_OF_TRANSLATION = re.compile(r"🌐|\b(?:original|languages?|translat\w+|source (?:page|text|doc\w*))\b", re.I)
-_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
+_NAMES_CHINESE = lazy_pattern(r"中文|简体|🇨🇳|\b(?:chinese|zh|cn|zh_cn)\b", re.IGNORECASE)
+_SPEAKS_OF_TRANSLATION = lazy_pattern(r"🌐|\b(?:original|languages?|translat\w+|source (?:page|text|doc\w*))\b", re.I)
+_LINK = lazy_pattern(r"\[[^\[\]]*\]\([^()]*\)|<a\b.*?</a>|[.;!?] ")
 
 
 class LanguageRule:

@@ -13,15 +13,18 @@ from agent_tools.checks.pages import PAGE_SUFFIXES, Pages
 from agent_tools.checks.rules import Problem
 from agent_tools.markdown.anchors import has_emoji
 from agent_tools.markdown.links import relative_path
+from agent_tools.workspace.patterns import lazy_pattern
 
-_PLACEHOLDER = re.compile(r"\{\{|\$\{|\{%|<\w[^<>]*>")
+_PLACEHOLDER = lazy_pattern(r"\{\{|\$\{|\{%|<\w[^<>]*>")
 # A git host resolves `../../issues` against the address of the page that shows the file.
-_HOST_PAGE = re.compile(r"(?:\.\./){2,}(?:issues|pulls?|merge_requests|wiki|releases|tags|discussions|actions)(?:/|$)")
+_HOST_PAGE = lazy_pattern(
+    r"(?:\.\./){2,}(?:issues|pulls?|merge_requests|wiki|releases|tags|discussions|actions)(?:/|$)"
+)
 # A chapter's name may well lead to its overview.
-_OVERVIEW = re.compile("(?:概述|简介|总览|overview|introduction)$", re.IGNORECASE)
+_OVERVIEW = lazy_pattern("(?:概述|简介|总览|overview|introduction)$", re.IGNORECASE)
 # All that comes before the destination of a link that opens its line or table cell.
-_ENTRY = re.compile(rb"""(?:\A|[\n|])[-+*\d.> \t]*+(?:\[[^\]\n]*\]\(<?|<a href=["'])\Z""")
-_SOURCE_LINE = re.compile(r"L\d+(?:-L?\d+)?")
+_ENTRY = lazy_pattern(rb"""(?:\A|[\n|])[-+*\d.> \t]*+(?:\[[^\]\n]*\]\(<?|<a href=["'])\Z""")
+_SOURCE_LINE = lazy_pattern(r"L\d+(?:-L?\d+)?")
 
 
 class LinkRules:

@@ -8,16 +8,17 @@ from agent_tools.checks.facts import Heading
 from agent_tools.checks.rules import Problem
 from agent_tools.glossary.prose import Prose
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.workspace.patterns import lazy_pattern
 
-_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HEADING = re.compile(rb"<h([1-6])\b[^<>]*>(.{0,2000}?)</h\1>", re.DOTALL)
-_TAG = re.compile(r"<[^<>]*>")
-_LINK_TEXT = re.compile(rb"[^<>]*>([^<>]*)</a>")
-_REFERENCE = re.compile(rb"(?<![\w\]\\)>])\[([^\[\]\n<>]{1,300})(?<!\\)\]\[([^\[\]\n\\:<>]{0,100})\](?![\[(])")
-_SPACE_IN_DESTINATION = re.compile(
+_COMMENT = lazy_pattern(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HEADING = lazy_pattern(rb"<h([1-6])\b[^<>]*>(.{0,2000}?)</h\1>", re.DOTALL)
+_TAG = lazy_pattern(r"<[^<>]*>")
+_LINK_TEXT = lazy_pattern(rb"[^<>]*>([^<>]*)</a>")
+_REFERENCE = lazy_pattern(rb"(?<![\w\]\\)>])\[([^\[\]\n<>]{1,300})(?<!\\)\]\[([^\[\]\n\\:<>]{0,100})\](?![\[(])")
+_SPACE_IN_DESTINATION = lazy_pattern(
     rb"""\]\((?<!\\\]\()([^\s()<>"']+ [^\n()<>"']*\.(?:md|png|jpe?g|svg|gif)(?:#[^\s()]*)?)\)"""
 )
-_WORDS = re.compile(r"[A-Za-z]{2} [A-Za-z]|^[A-Za-z][a-z]{3,}$")
+_WORDS = lazy_pattern(r"[A-Za-z]{2} [A-Za-z]|^[A-Za-z][a-z]{3,}$")
 
 
 def without_comments(markup: bytes) -> bytes:

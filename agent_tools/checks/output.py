@@ -36,7 +36,7 @@ class DocFinding(Finding):
             f"  | {self.excerpt}",
             f"  | {' ' * _width(self.excerpt[: self.caret])}{'^' * max(1, _width(marked))}",
         )
-        return "\n".join(_CONTROL.sub(" ", line) for line in lines)
+        return "\n".join(line if line.isprintable() else _CONTROL.sub(" ", line) for line in lines)
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from agent_tools.checks import markup
 from agent_tools.checks.code_blocks import block_problems, span_problems
@@ -16,13 +16,15 @@ from agent_tools.checks.structure import Item, heading_problems, list_item, list
 from agent_tools.glossary.glossary import Glossary
 from agent_tools.markdown import links
 from agent_tools.markdown.anchors import html_anchors
-from agent_tools.markdown.parser import definitions, events
+from agent_tools.markdown.parser import definitions, some_events
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.patterns import lazy_pattern
 
-_SPACING = re.compile(rb"\A\xef\xbb\xbf|\s+")
+_SPACING = lazy_pattern(rb"\A\xef\xbb\xbf|\s+")
 # In UTF-8, a Chinese character starts with one of the bytes E4 to E9.
 _NOT_FIRST_OF_CHINESE = bytes(byte for byte in range(256) if not 0xE4 <= byte <= 0xE9)
-_HAS_DESTINATION = re.compile(rb"=(?<=[fFcCtT\s]=)")
+_WITH_TEXT = frozenset(("Heading", "Link", "Image", "CodeBlock"))
+_HAS_DESTINATION = lazy_pattern(rb"=(?<=[fFcCtT\s]=)")
 
 
 def read_page(data: bytes, name: str, glossary: Glossary) -> Facts:
@@ -36,14 +38,6 @@ def read_page(data: bytes, name: str, glossary: Glossary) -> Facts:
         start = error.__cause__.start if isinstance(error.__cause__, UnicodeDecodeError) else 0
         cause = re.sub(rf"^{re.escape(name)}[:\d]*: ", "", str(error))
         return Facts(readable=False, problems=[tuple(Problem(start, start, "unreadable", cause))])
-
-
-class _Opened(NamedTuple):
-    """A heading, link, image or code block whose text is still being gathered."""
-
-    detail: Any
-    start: int
-    first_piece: int
 
 
 class _Reader:
@@ -60,7 +54,8 @@ class _Reader:
         self.interrupted: dict[int, list[Item]] = {}
         self.sequences: list[list[Item]] = []
         self.opens_list = False
-        self.opened: list[_Opened] = []
+        # The detail, start and first piece of each element whose text is still being gathered.
+        self.opened: list[tuple[Any, int, int]] = []
         self.pieces: list[str] = []
         self.text_start = self.text_end = self.quotes = 0
 
@@ -94,17 +89,15 @@ class _Reader:
         )
 
     def _walk(self) -> None:
-        handlers = _HANDLERS
-        for kind, detail, start, end in events(self.data, self.name):
+        for kind, detail, start, end in some_events(self.data, self.name, _HANDLERS, _WITH_TEXT):
             if kind == "Text":
-                if self.opened:
-                    self.pieces.append(detail)
-                    self.text_start, self.text_end = self.text_start or start, end
-            elif kind in handlers:
-                handlers[kind](self, detail, start, end)
+                self.pieces.append(detail)
+                self.text_start, self.text_end = self.text_start or start, end
+            else:
+                _HANDLERS[kind](self, detail, start, end)
 
     def _open(self, detail: Any, start: int, end: int) -> None:
-        self.opened.append(_Opened(detail, start, len(self.pieces)))
+        self.opened.append((detail, start, len(self.pieces)))
         self.text_start, self.text_end = 0, start
 
     def _close(self) -> tuple[Any, int, str]:
@@ -144,7 +137,7 @@ class _Reader:
         self.interrupted.clear()
 
     def _close_image(self, _: Any, start: int, end: int) -> None:
-        del self.pieces[self.opened[-1].first_piece :]
+        del self.pieces[self.opened[-1][2] :]
         self._close_link(None, start, end)
 
     def _open_quote(self, *_: Any) -> None:
@@ -207,7 +200,7 @@ class _Reader:
 
 
 _HANDLERS: dict[str, Callable[[_Reader, Any, int, int], None]] = {
-    **dict.fromkeys(("Heading", "Link", "Image", "CodeBlock"), _Reader._open),
+    **dict.fromkeys(_WITH_TEXT, _Reader._open),
     **dict.fromkeys(("HtmlBlock", "InlineHtml"), _Reader._add_markup),
     **dict.fromkeys(("InlineMath", "SoftBreak"), _Reader._add_piece),
     "Code": _Reader._add_code_span,

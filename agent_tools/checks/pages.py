@@ -31,8 +31,7 @@ class Pages:
     @cached_property
     def pages(self) -> list[str]:
         """A symbolic link is no page: its relative links hold only where its target lies."""
-        root = f"{self.repo.root}/"
-        return sorted(path for path in self.files if path.endswith(PAGE_SUFFIXES) and not os.path.islink(root + path))
+        return self.store.without_links(sorted([path for path in self.files if path.endswith(PAGE_SUFFIXES)]))
 
     def select(self, typed: Iterable[str]) -> set[str]:
         """The pages among the files and folders that a user named. A hook names thousands, one by one."""

@@ -8,21 +8,22 @@ from agent_tools.checks.languages import COMMAND
 from agent_tools.checks.rules import Problem
 from agent_tools.glossary.prose import Prose
 from agent_tools.markdown.code import bare_code
+from agent_tools.workspace.patterns import lazy_pattern
 
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d"
-_OPTION = re.compile(rf"(?<![^\s\[|/])(?=-?[{DASHES}])([-{DASHES}]{{1,2}})([A-Za-z][A-Za-z0-9_-]*+)(?!\.\w)")
-_PROSE_OPTION = re.compile("\u2013-?([A-Za-z][A-Za-z0-9_-]*)".encode())
+_OPTION = lazy_pattern(rf"(?<![^\s\[|/])(?=-?[{DASHES}])([-{DASHES}]{{1,2}})([A-Za-z][A-Za-z0-9_-]*+)(?!\.\w)")
+_PROSE_OPTION = lazy_pattern("\u2013-?([A-Za-z][A-Za-z0-9_-]*)".encode())
 _REACH = 1000
-_HERE_DOCUMENT = re.compile(
+_HERE_DOCUMENT = lazy_pattern(
     r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_]\w*)['"]?[^\n]*\n([\s\S]*?)(?:^[ \t]*\1[ \t]*$|\Z)""", re.M
 )
 # `//server/share` and Bazel's `//package:target` are arguments.
-_SLASHES = re.compile(r"^([^\n]*?)(?<![^\s;])//(?=[ \t]|[^\x00-\x7f])", re.MULTILINE)
-_OPERAND = re.compile(r" *[\w(]+ *(?:$|[-+*/%)])", re.ASCII | re.MULTILINE)
-_KNOWN_COMMAND = re.compile(rf"^[ \t]*+(?:{COMMAND}|[A-Za-z_]\w*=\S)", re.MULTILINE)
-_ANY_COMMAND = re.compile(r"[ \t]*(?:\$ +)?[a-z][\w.+-]*(?: +[\w./$\"=:~*+,{}<>|&@-]+)*[ \t]*", re.ASCII)
-_PROGRAM = re.compile(r"[ \t]*(?:\$ +)?[a-z][\w-]* ", re.ASCII)
-_PROSE = re.compile(r"[\u3400-\u9fff\u2500-\u257f]|\b(?:echo|printf)\b")
+_SLASHES = lazy_pattern(r"^([^\n]*?)(?<![^\s;])//(?=[ \t]|[^\x00-\x7f])", re.MULTILINE)
+_OPERAND = lazy_pattern(r" *[\w(]+ *(?:$|[-+*/%)])", re.ASCII | re.MULTILINE)
+_KNOWN_COMMAND = lazy_pattern(rf"^[ \t]*+(?:{COMMAND}|[A-Za-z_]\w*=\S)", re.MULTILINE)
+_ANY_COMMAND = lazy_pattern(r"[ \t]*(?:\$ +)?[a-z][\w.+-]*(?: +[\w./$\"=:~*+,{}<>|&@-]+)*[ \t]*", re.ASCII)
+_PROGRAM = lazy_pattern(r"[ \t]*(?:\$ +)?[a-z][\w-]* ", re.ASCII)
+_PROSE = lazy_pattern(r"[\u3400-\u9fff\u2500-\u257f]|\b(?:echo|printf)\b")
 
 
 def bare_shell(code: str) -> str:

@@ -1,6 +1,7 @@
 """Reads the working tree's pages, and keeps their facts in the cache for as long as their bytes stay the same."""
 
 import marshal
+import os
 import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -12,10 +13,11 @@ from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.parallel import parallel_map
 from agent_tools.workspace.repo import Repo
-from agent_tools.workspace.stamps import UNSETTLED, Stamp, settled_stamps
+from agent_tools.workspace.stamps import UNSETTLED, Stamp, is_link, settled_stamps
 
 # Starting workers costs about as much as reading this many pages.
 _WORTH_WORKERS = 300
+_MOST_RECENT = 100
 
 # A page's stamp, the digests of its bytes and of its outside view, and its marshalled facts.
 _Entry = tuple[Stamp, tuple[str, str], bytes]
@@ -25,24 +27,40 @@ class Store:
     def __init__(self, repo: Repo, glossary: Glossary) -> None:
         self.repo, self.glossary = repo, glossary
         self.key = digest(str(repo.root), repr(glossary.terms), code_stamp("checks", "glossary", "markdown"))
-        self._entries: dict[str, _Entry] = recall("checks", self.key) or {}
+        # All pages' entries take long to write, so those that have changed since are kept apart.
+        self._recent: dict[str, _Entry] = recall("checks", f"{self.key}-recent") or {}
+        self._entries: dict[str, _Entry] = (recall("checks", self.key) or {}) | self._recent
+        self._states: dict[str, Stamp] = {}
         self._facts: dict[str, Facts] = {}
         self._fresh: set[str] = set()
         self._bytes: dict[str, bytes] = {}
         self._changed = False
 
+    def without_links(self, paths: list[str]) -> list[str]:
+        """Leaves out the symbolic links. The same look gives the others' stamps."""
+        root, unseen = self.repo.root, [path for path in paths if path not in self._states]
+        links = set()
+        for path, state in settled_stamps(root, unseen, time.time_ns(), os.lstat).items():
+            if os.path.islink(root / path) if state == UNSETTLED else is_link(state):
+                links.add(path)
+            else:
+                self._states[path] = state
+        return [path for path in paths if path not in links]
+
     def prepare(self, pages: Sequence[str]) -> None:
         """Brings many pages up to date at once."""
         pages = [page for page in pages if page not in self._fresh]
-        states = settled_stamps(self.repo.root, pages, time.time_ns())
+        unseen = [page for page in pages if page not in self._states]
+        states = settled_stamps(self.repo.root, unseen, time.time_ns())
+        states |= {page: self._states[page] for page in pages if page in self._states}
         if stale := [page for page in pages if not self._is_fresh(page, states[page])]:
             # Imported only when a page must be read, and before workers fork.
             from agent_tools.checks.page import read_page
 
             scan = partial(_scan, self.repo, partial(read_page, glossary=self.glossary))
             scanned = zip(stale, parallel_map(scan, stale, worth_it=_WORTH_WORKERS), strict=True)
-            self._entries.update((page, (states[page], *found)) for page, found in scanned)
-            self._changed = True
+            for page, found in scanned:
+                self._put(page, (states[page], *found))
         self._fresh.update(pages)
 
     def versions(self, pages: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -55,7 +73,8 @@ class Store:
 
     def facts(self, page: str) -> Facts:
         if page not in self._facts:
-            self.prepare([page])
+            if page not in self._fresh:
+                self.prepare([page])
             self._facts[page] = Facts._make(marshal.loads(self._entries[page][2]))
         return self._facts[page]
 
@@ -70,8 +89,15 @@ class Store:
         return self._bytes[page]
 
     def save(self, files: Collection[str]) -> None:
-        if self._changed:
+        if len(self._recent) > _MOST_RECENT:
             keep("checks", self.key, {page: entry for page, entry in self._entries.items() if page in files})
+            self._recent = {}
+        if self._changed:
+            keep("checks", f"{self.key}-recent", self._recent)
+
+    def _put(self, page: str, entry: _Entry) -> None:
+        self._entries[page] = self._recent[page] = entry
+        self._changed = True
 
     def _is_fresh(self, page: str, state: Stamp) -> bool:
         if page not in self._entries:
@@ -81,8 +107,8 @@ class Store:
             return True
         if version[0] != digest(self.repo.read(page) or b""):
             return False
-        self._entries[page] = state, version, facts
-        self._changed |= state != known_state
+        if state != known_state:
+            self._put(page, (state, version, facts))
         return True
 
 

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from agent_tools.checks.facts import Heading
 from agent_tools.checks.rules import Problem, Replacement
 from agent_tools.glossary.number_words import CHINESE_DIGITS, ORDINALS
+from agent_tools.workspace.patterns import lazy_pattern
 
-_NUMBER = re.compile(rb"[\s>]*(\d{1,9})[.)]")
+_NUMBER = lazy_pattern(rb"[\s>]*(\d{1,9})[.)]")
 _IN_WORDS = ORDINALS | CHINESE_DIGITS | {"十": 10}
 _CITED = rf"(\d{{1,9}}|{'|'.join(_IN_WORDS)})"
-_STEP_REFERENCE = re.compile(
+_STEP_REFERENCE = lazy_pattern(
     rf"(?:步骤|[Ss]teps?|[Ii]tems?)\s*\[?{_CITED}|第\s*{_CITED}\s*[步条点项]|{_CITED} (?:step|item)"
 )
-_ANNOUNCES_VALUES = re.compile(
+_ANNOUNCES_VALUES = lazy_pattern(
     r"返回值|取值|枚举|[误态回]码|级别|\b(?:codes?|values?|levels?|returns?|status)\b", re.IGNORECASE
 )
 # A longer leap is more likely a year or a code than a slip.

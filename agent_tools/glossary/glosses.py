@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_tools.glossary.glossary import built_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 CEDICT = Path(__file__).with_name("dictionary") / "cedict.txt.gz"
 LONGEST_WORD = 4
@@ -29,10 +30,10 @@ _PARTICLES = frozenset(
         ),
     ]
 )
-_CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
-_LATIN_WORD = re.compile("[A-Za-z][a-z]+|[A-Z]{2,}(?![a-z])")
-_NOT_PROSE = re.compile(r"\]\([^()\n]*\)|</?[a-zA-Z][^<>\n]*>|https?://[!-~]+|`[ -_a-~]+`")
-_ENDING = re.compile(r"(?<=..)(?:ies|ied|y)$|(?<=...)(?:ings?|ed|es|ly|e|(?<!s)s)$|(?<=^us)(?:e[ds]?|ing)$")
+_CHINESE_RUN = lazy_pattern("[\u3400-\u9fff]+")
+_LATIN_WORD = lazy_pattern("[A-Za-z][a-z]+|[A-Z]{2,}(?![a-z])")
+_NOT_PROSE = lazy_pattern(r"\]\([^()\n]*\)|</?[a-zA-Z][^<>\n]*>|https?://[!-~]+|`[ -_a-~]+`")
+_ENDING = lazy_pattern(r"(?<=..)(?:ies|ied|y)$|(?<=...)(?:ings?|ed|es|ly|e|(?<!s)s)$|(?<=^us)(?:e[ds]?|ing)$")
 
 
 class Word(NamedTuple):

@@ -7,15 +7,16 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from agent_tools.markdown.parser import events
+from agent_tools.markdown.parser import some_events
+from agent_tools.workspace.patterns import lazy_pattern
 
 # Two words in one, as in `PipeUtilization`, `Ascend910B` and `aic_metrics`.
 _IDENTIFIER = r"[A-Za-z][A-Za-z0-9]*(?:[a-z][A-Z0-9]|\\?_[A-Za-z0-9])[A-Za-z0-9_\\]*"
 _KINDS = r"取值|枚举|选项|参数|标签|字段|宏|变量|关键字|类型名|类名|目录|文件夹|字符串"
 _ENGLISH_KINDS = r"(?<![a-z])(?:values?|enums?|options?|param(?:eter)?s?|arguments?|tags?|fields?|macros?|keywords?|"
 _ENGLISH_KINDS += r"variables?|folders?|director(?:y|ies)|strings?)(?![a-z])|Tag\b"
-_NAMES_VALUES = re.compile(rf"{_KINDS}|可选值|默认值|配置项|采集项|{_ENGLISH_KINDS}", re.IGNORECASE)
-_GIVES_VALUE = re.compile(
+_NAMES_VALUES = lazy_pattern(rf"{_KINDS}|可选值|默认值|配置项|采集项|{_ENGLISH_KINDS}", re.IGNORECASE)
+_GIVES_VALUE = lazy_pattern(
     rf"""(?:(?:[设配]置|设定?|指定|默认|缺省|值|命名|改|填)[为成是]|填[写入]|传入|输入|键入|可选值?|默认值?|{_KINDS}
         |(?<![a-z])(?:set(?:\ \S+){{0,4}}\ to|defaults?\ (?:to|is)|named|called|pass|specify|enter|one\ of)
         |(?:{_ENGLISH_KINDS})(?:\ (?:is|are|can\ be|to))?|[→⇒=]|=>)
@@ -23,26 +24,26 @@ _GIVES_VALUE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 # An option before it, or the start of what a program printed.
-_QUOTES_PROGRAM = re.compile(
+_QUOTES_PROGRAM = lazy_pattern(
     r"(?<![A-Za-z0-9-])--?[a-z][\w-]* \Z|\[(?:error|warn\w*|info)\]"
     r"|(?:报错|错误信息|回显|日志|打印|提示信息|\b(?:errors?|messages?|prints?|logs?|output))[^。.:：]{0,10}[:：][^。]*\Z",
     re.IGNORECASE,
 )
-_IS_VALUE = re.compile(
+_IS_VALUE = lazy_pattern(
     rf"\**\s*(?:[→⇒=]|[(（](?:%|[mun]?s)[)）]|列(?!表)|columns?\b|(?:这个|等)?(?:{_KINDS}|类(?!型|似|别)|{_ENGLISH_KINDS}))",
     re.IGNORECASE,
 )
 _JOINER = r"\s*(?:[、,，/]|或者?| or )\s*"
-_NEIGHBOUR_BEFORE = re.compile(rf"(`[^`]+`|{_IDENTIFIER}){_JOINER}(?:[A-Za-z]+{_JOINER})*\Z")
-_NEIGHBOUR_AFTER = re.compile(rf"(?:{_JOINER}[A-Za-z]+(?![A-Za-z0-9_]))*?{_JOINER}(`[^`]+`|{_IDENTIFIER})")
+_NEIGHBOUR_BEFORE = lazy_pattern(rf"(`[^`]+`|{_IDENTIFIER}){_JOINER}(?:[A-Za-z]+{_JOINER})*\Z")
+_NEIGHBOUR_AFTER = lazy_pattern(rf"(?:{_JOINER}[A-Za-z]+(?![A-Za-z0-9_]))*?{_JOINER}(`[^`]+`|{_IDENTIFIER})")
 # What opens and what ends a label: a heading, a table cell, or the head of a list item.
 _OPENS_LABEL = r"(?:^[ \t>]*(?:[-+*] |\d+[.)] |#+ )?|\||<(?:td|th|li|p)\b[^<>]*>)[ \t*`]*"
 _ENDS_LABEL = r"[ \t*`]*(?:[:：|(（]|[-–—] |</|\r?$)"
-_LABEL = re.compile(rf"{_OPENS_LABEL}({_IDENTIFIER}|[A-Za-z0-9_]+)(?={_ENDS_LABEL})", re.MULTILINE)
+_LABEL = lazy_pattern(rf"{_OPENS_LABEL}({_IDENTIFIER}|[A-Za-z0-9_]+)(?={_ENDS_LABEL})", re.MULTILINE)
 # A cell that holds only a few names, such as `AtlasA2 + Ascend950`.
 _NAME_LIST = r"(?:[A-Z0-9`]\w*+`?|[ ,/+、，()（）*])*+"
-_CELL_BEFORE, _CELL_AFTER = re.compile(rf"\|{_NAME_LIST}\Z", re.ASCII), re.compile(rf"{_NAME_LIST}\|", re.ASCII)
-_LINK_AFTER = re.compile(r"\]\(<?([^()<>#]*)")
+_CELL_BEFORE, _CELL_AFTER = lazy_pattern(rf"\|{_NAME_LIST}\Z", re.ASCII), lazy_pattern(rf"{_NAME_LIST}\|", re.ASCII)
+_LINK_AFTER = lazy_pattern(r"\]\(<?([^()<>#]*)")
 _NEARBY = 1500
 
 
@@ -68,11 +69,16 @@ class Literals:
 
     def _is_label_of_value(self, above: str, form: str, below: str) -> bool:
         """Alone in a cell or at the head of an item, among identifiers or under a line that announces values."""
-        labels = {found.start(1): found[1] for found in _LABEL.finditer(above + form + below)}
-        if labels.get(len(above)) != form and not (_CELL_BEFORE.search(above[-60:]) and _CELL_AFTER.match(below)):
-            return False
-        section = re.split(r"\n#+ ", above)[-1]
-        return bool(_NAMES_VALUES.search(section)) or any(map(self._is_code, labels.values())) or form in self._in_code
+        text = above + form + below
+        if not (_CELL_BEFORE.search(above[-60:]) and _CELL_AFTER.match(below)):
+            opened = above.rfind("<") if above.rstrip(" \t*`").endswith(">") else len(above)
+            from_its_line = _LABEL.finditer(text, above.rfind("\n", 0, max(opened, 0)) + 1)
+            label = next((found for found in from_its_line if found.start(1) >= len(above)), None)
+            if not label or label.span(1) != (len(above), len(above) + len(form)):
+                return False
+        if any(self._is_code(found[1]) for found in _LABEL.finditer(text)):
+            return True
+        return bool(_NAMES_VALUES.search(re.split(r"\n#+ ", above)[-1])) or form in self._in_code
 
     def _is_code(self, word: str) -> bool:
         return word.startswith("`") or (word not in self.wrong_forms and bool(re.fullmatch(_IDENTIFIER, word)))
@@ -80,8 +86,8 @@ class Literals:
     @cached_property
     def _in_code(self) -> set[str]:
         """A namespace before `::` does not count."""
-        found = events(self.data, self.name, opaque=("CodeBlock",))
-        code = b"\n".join(self.data[start:end] for kind, _, start, end in found if kind in ("Code", "CodeBlock"))
+        found = some_events(self.data, self.name, ("Code", "CodeBlock"), text_in=())
+        code = b"\n".join(self.data[start:end] for _, _, start, end in found)
         return set(re.findall(r"\b\w++(?!::)", code.decode(), re.ASCII))
 
 

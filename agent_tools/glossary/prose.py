@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from agent_tools.glossary.tables import form_columns
-from agent_tools.markdown.parser import events
+from agent_tools.markdown.parser import some_events
 
 _NOT_PROSE = re.compile(
     rb"<(?P<element>table|code|pre|kbd|samp|tt|var|script|style|del|s)(?=[\s>])|(?P<comment><!--)"
@@ -14,6 +14,8 @@ _NOT_PROSE = re.compile(
 )
 # In these the text is the address, or the label that finds the address.
 _TEXT_IS_TARGET = ("Autolink", "Email", "Shortcut", "Collapsed")
+_HTML, _HIDDEN = ("HtmlBlock", "InlineHtml"), ("CodeBlock", "MetadataBlock", "Strikethrough")
+_KINDS = frozenset((*_HTML, *_HIDDEN, "Link", "Image", "Table", "TableHead"))
 
 
 class Ranges:
@@ -41,14 +43,14 @@ class Prose:
         shown: list[tuple[int, int]] = []
         hidden: list[tuple[int, int]] = []
         table = (0, 0)
-        for kind, detail, start, end in events(data, name):
+        for kind, detail, start, end in some_events(data, name, _KINDS):
             if kind == "Text":
                 shown.append((start, end))
-            elif kind in ("HtmlBlock", "InlineHtml"):
+            elif kind in _HTML:
                 shown.append((start, end))
                 if not hidden or hidden[-1][1] < end:
                     hidden += _hidden_in_html(data, start, end)
-            elif kind in ("CodeBlock", "MetadataBlock", "Strikethrough"):
+            elif kind in _HIDDEN:
                 hidden.append((start, end))
             elif kind in ("Link", "Image"):
                 if detail["link_type"] in _TEXT_IS_TARGET:

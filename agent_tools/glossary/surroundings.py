@@ -4,30 +4,31 @@ import html
 import re
 
 from agent_tools.glossary.terms import REACH
+from agent_tools.workspace.patterns import lazy_pattern
 
-_MARKUP = re.compile(r"\\(?=[^\w\s])|\\(?=_)|\*\*|</?(?:a|b|em|i|span|strong)\b[^<>]*>")
-_JOINED_BEFORE = re.compile(
+_MARKUP = lazy_pattern(r"\\(?=[^\w\s])|\\(?=_)|\*\*|</?(?:a|b|em|i|span|strong)\b[^<>]*>")
+_JOINED_BEFORE = lazy_pattern(
     r"""(?:[A-Za-z0-9_$@\\%]|::|->|[A-Za-z0-9_][-.=]|[#.{=]|(?<!\S)--?|(?<![^\s(（])[.~]*/
         |[A-Za-z0-9_]\(|[A-Za-z0-9_]=["'])\Z""",
     re.VERBOSE,
 )
-_JOINED_AFTER = re.compile(r"""[A-Za-z0-9_\\=}]|::|->|[-.][A-Za-z0-9_]|\(\)|\([\w"&]+,|<(?!/|br|p\b|su[bp])""")
-_TEMPLATE_ARGUMENTS = re.compile(r"[A-Za-z0-9_]<(?!/|(?:br|p|td|th|li)\b)[^<>\u3400-\u9fff]*(?:<[^<>]*>[^<>]*)*\Z")
-_RUN_BEFORE = re.compile(r"[^\s，。；：、（）()\[\]|<>\"“”]*\Z")
-_RUN_AFTER = re.compile(r"[^\s，。；：、（）()\[\]|<>\"“”]*")
-_URL = re.compile(r"://|www\.")
-_FILE_NAME = re.compile(r"\.(?:md|png|jpe?g|svg|gif|csv|json|txt|html|pdf|py|sh|h|hpp|cpp|asc|ya?ml)(?![A-Za-z])")
+_JOINED_AFTER = lazy_pattern(r"""[A-Za-z0-9_\\=}]|::|->|[-.][A-Za-z0-9_]|\(\)|\([\w"&]+,|<(?!/|br|p\b|su[bp])""")
+_TEMPLATE_ARGUMENTS = lazy_pattern(r"[A-Za-z0-9_]<(?!/|(?:br|p|td|th|li)\b)[^<>\u3400-\u9fff]*(?:<[^<>]*>[^<>]*)*\Z")
+_RUN_BEFORE = lazy_pattern(r"[^\s，。；：、（）()\[\]|<>\"“”]*\Z")
+_RUN_AFTER = lazy_pattern(r"[^\s，。；：、（）()\[\]|<>\"“”]*")
+_URL = lazy_pattern(r"://|www\.")
+_FILE_NAME = lazy_pattern(r"\.(?:md|png|jpe?g|svg|gif|csv|json|txt|html|pdf|py|sh|h|hpp|cpp|asc|ya?ml)(?![A-Za-z])")
 # `AtlasA2/A3` and `L1/L2Cache` are alternatives; a folder's name is in lower case, or the run ends with a slash.
-_FOLDERS = re.compile(r"(?<![A-Za-z0-9])[a-z_][a-z0-9_.-]*/|[.~]/|/[a-z_.][a-z0-9_.-]*+(?![A-Z])|/\Z|/\w*_")
+_FOLDERS = lazy_pattern(r"(?<![A-Za-z0-9])[a-z_][a-z0-9_.-]*/|[.~]/|/[a-z_.][a-z0-9_.-]*+(?![A-Z])|/\Z|/\w*_")
 # A destination with a space in it, a label, a wiki link or a shortcode, all of which our parser shows as text.
-_IN_TARGET = re.compile(r"(?:\]\([^()]*|\]\[[^\[\]]*|\[\[[^\[\]|]*|\{[{%][^{}]*|\[\^|--8<--.*)\Z")
+_IN_TARGET = lazy_pattern(r"(?:\]\([^()]*|\]\[[^\[\]]*|\[\[[^\[\]|]*|\{[{%][^{}]*|\[\^|--8<--.*)\Z")
 _QUOTES = {"“": "”", "「": "」", "『": "』", "‘": "’", '"': '"', "'": "'", "《": "》"}
-_CONTRAST = re.compile(
+_CONTRAST = lazy_pattern(
     r"[❌✗✘×→]|->|写成|写作|写为|误写|错写|拼写|错别字|笔误|改为|改成|更正|而不是|而非|错误写法|不要写|不写"
     r"|\b(?:not|never|instead of|rather than|typos?|misspel\w+|wrong|incorrect)\b",
     re.IGNORECASE,
 )
-_NAMED_AS_WRONG = re.compile(r"(?:[❌✗✘]|[勿要能得别免]写[成作为]?|[误错]写[成作为]|错误写法|not write)[\s:：]*\Z")
+_NAMED_AS_WRONG = lazy_pattern(r"(?:[❌✗✘]|[勿要能得别免]写[成作为]?|[误错]写[成作为]|错误写法|not write)[\s:：]*\Z")
 
 
 def around(text: str, start: int, end: int) -> tuple[str, str]:

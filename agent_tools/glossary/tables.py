@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from agent_tools.glossary.terms import Term
 from agent_tools.markdown.parser import events
+from agent_tools.workspace.patterns import lazy_pattern
 
-_WRONG = re.compile(
+_WRONG = lazy_pattern(
     r"错误(?:写法|用法|形式|拼写)|^(?:常见)?错误$|误写|^(?:wrong|incorrect|avoid|misspel)", re.IGNORECASE
 )
-_RIGHT = re.compile(r"^(?:正确|推荐写法|规范写法|right|correct|preferred|use$)", re.IGNORECASE)
-_ALTERNATIVES = re.compile(r"\s+/\s+|、|\n")
+_RIGHT = lazy_pattern(r"^(?:正确|推荐写法|规范写法|right|correct|preferred|use$)", re.IGNORECASE)
+_ALTERNATIVES = lazy_pattern(r"\s+/\s+|、|\n")
 
 
 def form_columns(header: list[str]) -> tuple[int, int] | None:

@@ -1,18 +1,19 @@
 """The anchors that a page offers."""
 
 import html
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
+from agent_tools.workspace.patterns import lazy_pattern
+
 # MkDocs and VitePress: `## Title { #id }`.
-HEADING_ID = re.compile(r"(?<!\s)\s*\{:?\s*#([^\s{}]+)(?:\s[^{}]*)?\}\s*$")
-_HTML_ANCHOR = re.compile(r"""\s(?i:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""")
+HEADING_ID = lazy_pattern(r"(?<!\s)\s*\{:?\s*#([^\s{}]+)(?:\s[^{}]*)?\}\s*$")
+_HTML_ANCHOR = lazy_pattern(r"""\s(?i:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""")
 # Combining marks stay, which takes in the two that make a digit a keycap.
-_NOT_IN_SLUG = re.compile(r"[^\w\- \u0300-\u036f\u20d0-\u20f0\ufe00-\ufe0f]")
-_EMOJI = re.compile("[\u20e3\u2139\u2300-\u23ff\u2460-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
+_NOT_IN_SLUG = lazy_pattern(r"[^\w\- \u0300-\u036f\u20d0-\u20f0\ufe00-\ufe0f]")
+_EMOJI = lazy_pattern("[\u20e3\u2139\u2300-\u23ff\u2460-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
 
 Spelling = Literal["usual", "literal", "vitepress"]
 _SPELLERS: dict[Spelling, Callable[[Sequence[str]], list[str]]] = {

@@ -10,6 +10,7 @@ from agent_tools.markdown.code import family_of
 from agent_tools.markdown.parser import events, page_text
 from agent_tools.markdown.site_syntax import INDENTING_CONTAINER, MODULE_LINE
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.patterns import lazy_pattern
 
 Kind = Literal[
     "heading", "paragraph", "math", "head", "row", "open", "code", "comment", "close", "html", "field", "other"
@@ -20,9 +21,9 @@ _CONTAINERS = frozenset(("Item", "BlockQuote", "FootnoteDefinition"))
 _CONTAINER_ENDS = frozenset("/" + name for name in _CONTAINERS)
 _LEAVES = frozenset(("Paragraph", "Heading", "TableHead", "TableRow", "CodeBlock", "HtmlBlock", "MetadataBlock"))
 _BLOCK_EVENTS = _LEAVES | _CONTAINERS | _CONTAINER_ENDS | {"List", "/List", "Table", "/Table", "TaskListMarker", "Rule"}
-_ATX = re.compile(r"(#{1,6}[ \t]*)((?:[ \t]*+[^ \t]++)*?)((?:[ \t]++#++)?[ \t]*+)$")
-_DISPLAY_MATH = re.compile(r"\$\$[^$]*\$\$[ \t]*")
-_PARAGRAPH_PART = re.compile(rf"(\A\[![A-Za-z]+\][ \t]*$|^{_DISPLAY_MATH.pattern}$)", re.MULTILINE)
+_ATX = lazy_pattern(r"(#{1,6}[ \t]*)((?:[ \t]*+[^ \t]++)*?)((?:[ \t]++#++)?[ \t]*+)$")
+_DISPLAY_MATH = lazy_pattern(r"\$\$[^$]*\$\$[ \t]*")
+_PARAGRAPH_PART = lazy_pattern(rf"(\A\[![A-Za-z]+\][ \t]*$|^{_DISPLAY_MATH.pattern}$)", re.MULTILINE)
 _COMMENT_MARKERS = {"c": ("//",), "json": ("//",), "shell": ("# ",), "hash": ("# ",), "other": ("// ", "# ")}
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
-_DESTINATION = re.compile(rb"\s*(?:<([^<>\n]*)>|((?:\\.|[^\s()\\]|\((?:[^\s()]|\([^\s()]*\))*\))*))")
-_HTML_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
-_HTML_ATTRIBUTE = re.compile(rb"""\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""")
+from agent_tools.workspace.patterns import lazy_pattern
+
+_EXTERNAL = lazy_pattern(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_DESTINATION = lazy_pattern(rb"\s*(?:<([^<>\n]*)>|((?:[^\s()\\]++|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))")
+_HTML_TAG = lazy_pattern(rb"<[a-zA-Z][^<>]*")
+_HTML_ATTRIBUTE = lazy_pattern(rb"""\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+))""")
 # One image of a `srcset`: its address, which may hold commas, and then a width or a density.
-_CANDIDATE = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
-_HOSTED = re.compile(
+_CANDIDATE = lazy_pattern(rb"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
+_HOSTED = lazy_pattern(
     r"https?://(?:www\.|raw\.)?([^/]+(?:/[^/]+){2})(?:/-)?/(?:blob|tree|raw)/([^/?#]+)(/.*)", re.IGNORECASE
 )
 
@@ -64,7 +66,7 @@ def resolve(page: str, destination: str) -> Target | None:
     path = unquote(location.partition("?")[0])
     if not path:
         return Target(page, unquote(anchor))
-    joined = path.lstrip("/") if path.startswith("/") else posixpath.join(posixpath.dirname(page), path)
+    joined = path.lstrip("/") if path.startswith("/") else page[: page.rfind("/") + 1] + path
     return Target(posixpath.normpath(joined), unquote(anchor))
 
 

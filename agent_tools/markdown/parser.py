@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from typing import Any
 
 import pyromark
@@ -51,6 +51,35 @@ def events(data: bytes, name: str, opaque: Container[str] = ()) -> Iterator[tupl
         elif kind == "End":
             kind, detail = "/" + (detail if type(detail) is str else next(iter(detail))), None
         yield kind, detail, where["start"] + shift, where["end"] + shift
+
+
+def some_events(
+    data: bytes, name: str, kinds: Collection[str], text_in: Container[str] | None = None
+) -> Iterator[tuple[str, Any, int, int]]:
+    """Those of `events` that have one of the `kinds`, and the text: all, or that in the containers `text_in`.
+
+    It takes half the time of `events`. A container in `text_in` has to be among the `kinds`, and its close too.
+    """
+    text, shift = page_text(data, name)
+    closes = {kind[1:]: kind for kind in kinds if kind[0] == "/"}
+    wants_text, text_in = int(text_in is None), text_in or ()
+    event: Any
+    for event, where in pyromark.events_with_range(text, options=OPTIONS, merge_text=True):
+        if "Text" in event:
+            if wants_text:
+                yield "Text", event["Text"], where["start"] + shift, where["end"] + shift
+        elif "End" in event:
+            kind = event["End"]
+            if (kind := kind if type(kind) is str else kind.popitem()[0]) in closes:
+                wants_text -= kind in text_in
+                yield closes[kind], None, where["start"] + shift, where["end"] + shift
+        else:
+            if "Start" in event:
+                event = event["Start"]
+            kind, detail = (event, None) if type(event) is str else event.popitem()
+            if kind in kinds:
+                wants_text += kind in text_in
+                yield kind, detail, where["start"] + shift, where["end"] + shift
 
 
 def definitions(data: bytes, name: str) -> Iterator[tuple[str, str, int, int]]:

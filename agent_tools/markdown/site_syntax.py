@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.workspace.patterns import lazy_pattern
 
 # These are parts of verbose patterns.
 TAG = r"""</?(?:[A-Z]\w*\.)?[a-zA-Z][a-zA-Z0-9-]*(?:\s(?:="[^"\n]{0,1000}"|=>|[^<>])*+)?/?>"""
@@ -14,24 +15,24 @@ CONTAINER = r"""^\ *(?::{3,}|!!!|\?\?\?\+?|===\+?(?=\ "))(?:\ ?(?:\{[a-z-]+\}|[A
 WIKI_TARGET = r"(?<=\[\[)[^\[\]|,，\n]{1,200}(?=\]\]|\|)"
 
 # MkDocs: what such a line holds is indented under it.
-INDENTING_CONTAINER = re.compile(r"""(?:!!!|\?\?\?\+?) ?[a-z].*|===\+? ".*""")
-MODULE_LINE = re.compile(
+INDENTING_CONTAINER = lazy_pattern(r"""(?:!!!|\?\?\?\+?) ?[a-z].*|===\+? ".*""")
+MODULE_LINE = lazy_pattern(
     r"""import (?:[\w{*][^'"]* from )?['"]|export (?:const \w+ =|default \w+[ (;]|function \w+\()"""
 )
 
-_VALUE = re.compile(
+_VALUE = lazy_pattern(
     r"""(?:(?<![\w:-])([\w:-]+)\s*=\s*\{?)?(?:"([^"]*)"|(?<!\w)'([^']*)')|\b(href|src|alt|title)=([^\s"'>{]+)"""
 )
 _LINK_NAMES = frozenset(("href", "src", "to"))
 _PROSE_NAMES = frozenset(("alt", "title", "label", "aria-label", "caption", "description", "placeholder", "summary"))
 # What an HTML tag says with these is for the browser, even in Chinese.
-_FIXED_NAME = re.compile(
+_FIXED_NAME = lazy_pattern(
     r"id|name|value|class(?:Name)?|style|width|height|v?align|(?:col|row)span|headers|border|cell\w+|frame|rules|type"
     r"|srcset|media|target|rel|key|for|groupId|defaultValue|d|viewBox|data-.*|on[A-Za-z]+"
 )
-_PATH = re.compile(r"[^\s]*(?:\.[a-z]{1,5}(?:#.*)?|/)|[./#]\S*")
-_FENCE_TITLE = re.compile(r"""\b(?:title|caption|label|tab)=(["'])(.*?)\1| \[([^\[\]]+)\]|^[`~]+\{[a-z-]+\} +(.+)""")
-_SYNTAX_LINE = re.compile(
+_PATH = lazy_pattern(r"[^\s]*(?:\.[a-z]{1,5}(?:#.*)?|/)|[./#]\S*")
+_FENCE_TITLE = lazy_pattern(r"""\b(?:title|caption|label|tab)=(["'])(.*?)\1| \[([^\[\]]+)\]|^[`~]+\{[a-z-]+\} +(.+)""")
+_SYNTAX_LINE = lazy_pattern(
     rf"(?P<container>{CONTAINER})(?P<title>.*)|^\ *(?:{SHORTCODE})\ *$", re.VERBOSE | re.MULTILINE
 )
 

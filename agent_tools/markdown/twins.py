@@ -5,18 +5,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from agent_tools.markdown.pages import SUFFIXES
 from agent_tools.markdown.parser import CHINESE
+from agent_tools.workspace.cache import code_stamp, digest, remembered
+from agent_tools.workspace.patterns import lazy_pattern
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.settings import clean_path, load_settings
 
+Answer = TypeVar("Answer")
+
+FEWEST_REMEMBERED = 300
 _CODE = r"(?P<code>(?P<zh>zh(?:[-_](?:cn|hans))?|cn)|en(?:[-_](?:us|gb))?)"
 # As in `docs/zh_cn/` and `docs/source_en/`; and as in `README_CN.md` and `README.en-US.md`.
-_IN_FOLDER = re.compile(rf"(?:(?<![^/])|(?<=[a-z])[-_]){_CODE}(?=/|$)", re.IGNORECASE)
-_IN_NAME = re.compile(rf"(?<=[^/])[-_.]{_CODE}(?=\.\w+$)", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\]\([^)\n]*\)|<[^<>]*>", re.DOTALL)
+_IN_FOLDER = lazy_pattern(rf"(?:(?<![^/])|(?<=[a-z])[-_]){_CODE}(?=/|$)", re.IGNORECASE)
+_IN_NAME = lazy_pattern(rf"(?<=[^/])[-_.]{_CODE}(?=\.\w+$)", re.IGNORECASE)
+_NOT_PROSE = lazy_pattern(r"```.*?```|`[^`\n]*`|\]\([^)\n]*\)|<[^<>]*>", re.DOTALL)
 
 
 class Name(NamedTuple):
@@ -109,17 +114,30 @@ def find_twins(
     """
     twins = {zh: en for zh, en in configured.items() if zh in files and en in files}
     taken = {*twins, *twins.values()}
+    pages = sorted(files)
+    for zh, en in from_names("twins", pages, twins, lambda: list(_ranked_candidates(pages, taken))):
+        if taken.isdisjoint((zh, en)) and _contents_agree(zh, en, read):
+            twins[zh] = en
+            taken |= {zh, en}
+    return twins
+
+
+def from_names(kind: str, pages: list[str], facts: object, work_out: Callable[[], Answer]) -> Answer:
+    """An answer that needs only the pages' names and some `facts`. Thousands of names are slow to read."""
+    if len(pages) < FEWEST_REMEMBERED:
+        return work_out()
+    key = digest(kind, "\0".join(pages), repr(facts))
+    return remembered("page-names", key, code_stamp("markdown", "translation"), work_out)
+
+
+def _ranked_candidates(files: list[str], taken: set[str]) -> Iterator[tuple[str, str]]:
     groups = defaultdict(list)
-    for page in sorted(path for path in files if path.endswith(SUFFIXES) and path not in taken):
+    for page in (path for path in files if path.endswith(SUFFIXES) and path not in taken):
         groups[read_name(page).plain].append(page)
     folders = {page.rpartition("/")[0] for page in files}
     language_folders = {found for folder in folders for found in _language_folders(folder)}
     for group in (group for group in groups.values() if len(group) > 1):
-        for _, zh, en in sorted(_candidates(group, language_folders)):
-            if taken.isdisjoint((zh, en)) and _contents_agree(zh, en, read):
-                twins[zh] = en
-                taken |= {zh, en}
-    return twins
+        yield from ((zh, en) for _, zh, en in sorted(_candidates(group, language_folders)))
 
 
 def is_chinese(data: bytes) -> bool:

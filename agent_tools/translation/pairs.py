@@ -7,9 +7,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from stat import S_ISLNK
 from typing import NamedTuple
 
-from agent_tools.markdown.twins import chinese_names, configured_twins, english_names, find_twins, is_chinese, read_name
+from agent_tools.markdown.twins import (
+    chinese_names,
+    configured_twins,
+    english_names,
+    find_twins,
+    from_names,
+    is_chinese,
+    read_name,
+)
 from agent_tools.translation.history.direction import led_by_english
 from agent_tools.translation.tokens import Language
 from agent_tools.workspace.repo import Repo
@@ -83,11 +92,11 @@ def find_pairs(repo: Repo, pages: list[str]) -> Catalogue:
     configured, present = configured_twins(repo), set(pages)
     catalogue = Catalogue(_without_false_twins(repo, find_twins(present, configured, repo.read), configured))
     followers = led_by_english(repo, {zh: en for zh, en in catalogue.twins.items() if _is_open(zh, en, configured)})
-    names = _Names(catalogue.twins, configured)
-    for page in filter(reversed_, pages if settings else ()):
-        if names.is_unknown(page) and not is_chinese(repo.read(page) or b""):
-            names.add_english(page)
-    for zh, en in dict.fromkeys(map(names.chinese_and_english, pages)):
+    named = {*catalogue.twins, *catalogue.twins.values(), *configured, *configured.values()}
+    unknown = (page for page in filter(reversed_, pages if settings else ()) if page not in named)
+    english = [page for page in unknown if not read_name(page).language and not is_chinese(repo.read(page) or b"")]
+    facts = catalogue.twins, configured, english
+    for zh, en in from_names("places", pages, facts, lambda: _Names(*facts[:2]).places(pages, english)):
         if not settings or not (excluded(zh) or excluded(en)):
             is_reversed = zh in followers or (settings and (reversed_(zh) or reversed_(en)))
             _file(repo, catalogue, Pair(en, zh, "en", zh) if is_reversed else Pair(zh, en, "zh", en), present)
@@ -122,8 +131,11 @@ def _is_open(zh: str, en: str, configured: dict[str, str]) -> bool:
 
 def _file(repo: Repo, catalogue: Catalogue, pair: Pair, present: set[str]) -> None:
     locations = [f"{repo.root}/{path}" for path in (pair.source, pair.target) if path in present]
-    links = sum(map(os.path.islink, locations))
-    if links == len(locations) or not all(map(os.path.lexists, locations)):
+    try:
+        links = sum([S_ISLNK(os.lstat(location).st_mode) for location in locations])
+    except OSError:
+        return
+    if links == len(locations):
         return
     if links:
         catalogue.linked.append(pair)
@@ -150,20 +162,18 @@ class _Names:
             mark = posixpath.splitext(file)[0].removeprefix(posixpath.splitext(read_name(file).plain)[0])
             self.habits[posixpath.dirname(zh), *read_name(zh)[1:]][folder, mark] += 1
 
-    def is_unknown(self, page: str) -> bool:
-        """Whether neither a twin nor its name tells the page's language."""
-        return page not in self.english_of and page not in self.chinese_of and not read_name(page).language
-
-    def add_english(self, page: str) -> None:
-        """Takes a page for English although its name has no mark, which is how Chinese pages are named otherwise."""
-        self.chinese_of[page] = self._mirror._like_its_neighbours(page) or chinese_names(page)[0]
+    def places(self, pages: list[str], english: list[str]) -> list[tuple[str, str]]:
+        """The Chinese and English name of each page. Those in `english` have no mark, as Chinese pages otherwise."""
+        for page in english:
+            self.chinese_of[page] = self._mirror._like_its_neighbours(page) or chinese_names(page)[0]
+        return list(dict.fromkeys(map(self._chinese_and_english, pages)))
 
     @cached_property
     def _mirror(self) -> "_Names":
         """The same habits with the languages exchanged."""
         return _Names({en: zh for zh, en in self._usual.items()}, {})
 
-    def chinese_and_english(self, page: str) -> tuple[str, str]:
+    def _chinese_and_english(self, page: str) -> tuple[str, str]:
         if page in self.english_of:
             return page, self.english_of[page]
         if page in self.chinese_of:

@@ -10,12 +10,13 @@ from agent_tools.markdown.blocks import Block
 from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.site_syntax import ATTRIBUTE_LIST, CONTAINER, SHORTCODE, TAG, WIKI_TARGET, fence_title, values
+from agent_tools.workspace.patterns import lazy_pattern
 
 Language = Literal["zh", "en"]
 
 CODE_SPAN = r"(?P<ticks>(?<![`\\])`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
 MATH = r"\$\$.+?\$\$|\$(?![\s{])[^$\n]{1,1000}(?<![\s、，；])\$(?!\d)"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"(?P<code>{CODE_SPAN})|(?P<math>{MATH})|(?P<marker>{CONTAINER}|{WIKI_TARGET})|(?P<tag>{TAG}|{SHORTCODE}|{ATTRIBUTE_LIST})"
     r"""
   | (?P<link>(?<=\]\()(?:<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))+)
@@ -31,11 +32,13 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[AI]|MUST|NOT|SHOULD|MAY|DO|ONLY|NEVER|NOTES?|TIPS?|WARNING|CAUTION|IMPORTANT")
+_PLAIN_WORD = lazy_pattern(
+    r"[A-Z]?[a-z]+|[AI]|MUST|NOT|SHOULD|MAY|DO|ONLY|NEVER|NOTES?|TIPS?|WARNING|CAUTION|IMPORTANT"
+)
 # Only a link, a label, a tag or an escape makes Chinese characters something other than words.
-_MAY_HIDE_CHINESE = re.compile(r"[\[\]<{\\]")
-_NOT_CHINESE = re.compile("[^\u3400-\u9fff]+")
-_FIELD = re.compile(r"(\s*(?:- )?(?:[\w-]+:\s+)?)(.*)")
+_MAY_HIDE_CHINESE = lazy_pattern(r"[\[\]<{\\]")
+_NOT_CHINESE = lazy_pattern("[^\u3400-\u9fff]+")
+_FIELD = lazy_pattern(r"(\s*(?:- )?(?:[\w-]+:\s+)?)(.*)")
 _ASCII = str.maketrans("，。、；：！？“”‘’（）「」【】～", ',.,;:!?""\'\'()""[]~')
 
 

@@ -14,10 +14,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from agent_tools import __version__
 from agent_tools.workspace.errors import UserError
+
+Answer = TypeVar("Answer")
 
 SCRATCH = "scratch"
 # The tally gets a byte for each unit that is stored. So its length bounds the cache's size, and needs no lock.
@@ -74,6 +76,15 @@ def keep(kind: str, key: str, value: object) -> None:
         finally:
             scratch.unlink(missing_ok=True)
         grew(location)
+
+
+def remembered(kind: str, key: str, question: object, work_out: Callable[[], Answer]) -> Answer:
+    """The entry holds the last question and its answer. The question has to be all that the answer depends on."""
+    last: tuple[object, Answer] | None = recall(kind, key)
+    if last is None or last[0] != question:
+        last = question, work_out()
+        keep(kind, key, last)
+    return last[1]
 
 
 def made(kind: str, key: str, make: Callable[[Path], object]) -> Path:

@@ -110,6 +110,22 @@ def test_the_cache_never_hides_an_edit_or_a_new_term(docs, checkout, monkeypatch
     assert docs.places() == expected
 
 
+def test_the_cache_follows_few_edits_many_edits_and_a_page_that_becomes_a_link(docs, checkout):
+    def after(edit):
+        checkout.write(edit)
+        time.sleep(0.06)
+        assert docs.places() == docs.places()
+        return docs.places()
+
+    clean = {f"p{number}.md": "Words.\n" for number in range(120)}
+    assert after(clean) == []
+    assert after({"p1.md": "AICore\n"}) == ["p1.md:1 term"]
+    assert after({page: "Other words.\n" for page in clean} | {"p2.md": "AICore\n"}) == ["p2.md:1 term"]
+    (checkout.root / "p2.md").rename(checkout.root / "p2.txt")
+    (checkout.root / "p2.md").symlink_to("p2.txt")
+    assert after({}) == []
+
+
 def test_many_pages_give_the_same_findings_as_few(docs, checkout):
     checkout.write({f"{number:03}.md": f"# {number}\n\n[a](000.md#0) AICore\n" for number in range(400)})
     assert docs.places() == [f"{number:03}.md:3 term" for number in range(400)]

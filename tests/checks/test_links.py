@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 GUIDE = """# 指南
@@ -99,6 +101,10 @@ def test_a_release_branch_may_link_to_a_file_that_only_the_main_line_has(docs, c
     checkout.git("checkout", "-q", "-b", "release", fork)
     checkout.write({"old.md": None, "page.md": f"[a]({HOSTED}/master/new.md)\n\n[b]({HOSTED}/master/old.md)\n"})
     assert docs.places() == ["page.md:3 broken-link"]
+    time.sleep(0.06)
+    assert docs.places() == docs.places() == ["page.md:3 broken-link"]
+    checkout.git("update-ref", "-d", "refs/remotes/origin/master")
+    assert docs.places() == ["page.md:1 broken-link", "page.md:3 broken-link"]
 
 
 def test_a_broken_link_suggests_the_nearest_candidates(docs, checkout):

@@ -234,3 +234,24 @@ def test_the_html_page_marks_stale_blocks_and_keeps_the_pages_own_html_as_text(c
     html = checkout.read("out.html")
     assert "<del>4</del>" in html and "<ins>5</ins>" in html and "There are 4." in html
     assert "<script" not in html and "<img" not in html
+
+
+def test_remembered_names_follow_every_edit(checkout, monkeypatch, tmp_path):
+    monkeypatch.setattr("agent_tools.markdown.twins.FEWEST_REMEMBERED", 0)
+    checkout.commit({"a_zh.md": page("# 标题"), "a.md": page("# Title"), "d/b.md": page("# 标题")})
+    seen = [states(checkout)]
+    for number, edit in enumerate(
+        [
+            {"a.md": page("# 另一个标题")},
+            {"d/c.md": page("# 标题"), "d/c.en.md": page("# Title")},
+            {".cann-skills.yaml": "translation: {pairs: [{zh: d/b.md, en: other.md}]}"},
+            {".cann-skills.yaml": "translation: {reverse: [d/b.md]}"},
+            {"d/b.md": page("# Title")},
+            {"d/c.en.md": None},
+        ]
+    ):
+        checkout.commit(edit)
+        seen.append(checkout.json("docs", "status"))
+        with monkeypatch.context() as fresh:
+            fresh.setenv("XDG_CACHE_HOME", str(tmp_path / f"cache{number}"))
+            assert seen[-2] != seen[-1] == checkout.json("docs", "status"), edit

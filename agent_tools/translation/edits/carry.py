@@ -11,9 +11,10 @@ from agent_tools.translation.edits.own_markup import with_own_markup
 from agent_tools.translation.edits.relink import Linker, Unsure
 from agent_tools.translation.edits.switches import turned_round
 from agent_tools.translation.tokens import of_kind, other, prose_span, tokenize, with_punctuation_of, wording, words_in
+from agent_tools.workspace.patterns import lazy_pattern
 
-_FENCE = re.compile(r"\A[`~]+ *[A-Za-z0-9_+#-]*")
-_SECTION_NUMBER = re.compile(r"\A(\d+(?:\.\d+)*)(?:[.)]? +|[.、](?!\d))")
+_FENCE = lazy_pattern(r"\A[`~]+ *[A-Za-z0-9_+#-]*")
+_SECTION_NUMBER = lazy_pattern(r"\A(\d+(?:\.\d+)*)(?:[.)]? +|[.、](?!\d))")
 
 
 def copy_block(source: Block, linker: Linker) -> str:

@@ -10,13 +10,14 @@ from rapidfuzz.distance import Indel
 from agent_tools.translation.edits.relink import Linker, Unsure
 from agent_tools.translation.rules.numerals import in_chinese, in_english, is_hinted
 from agent_tools.translation.tokens import Language, Token, of_kind, opened, other, tokenize, with_punctuation_of
+from agent_tools.workspace.patterns import lazy_pattern
 
 # How many tokens before and after a change are tried as its context, to find its one place in the translation.
 _CONTEXTS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 2), (3, 3))
 _NOT_NOUNS = frozenset("and as at by for from if in is on or to when with".split())  # noqa: SIM905
-_DOUBLED_WORD = re.compile(r"\b([a-z]+) \1\b", re.IGNORECASE)
+_DOUBLED_WORD = lazy_pattern(r"\b([a-z]+) \1\b", re.IGNORECASE)
 # English has no one mark for these.
-_CHINESE_MARKS = re.compile("——|……|[《》「」【】！？]")
+_CHINESE_MARKS = lazy_pattern("——|……|[《》「」【】！？]")
 _Fragment = tuple[str, ...]
 
 

@@ -4,12 +4,13 @@ import re
 
 from agent_tools.markdown.anchors import HEADING_ID
 from agent_tools.translation.tokens import of_kind
+from agent_tools.workspace.patterns import lazy_pattern
 
-_EMPTY_ANCHOR = re.compile(r"""<(a|span) (?:id|name)=["'][^"'<>]+["'] *(?:></\1>|/>)""")
-_LINK = re.compile(r"(?<!!)\[([^\[\]\n]+)\]\([^()\s]+\)")
-_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
-_FOOTNOTE = re.compile(r"\[\^[^\[\]\s]+\]")
-_MARKED = re.compile(rf"{_LINK.pattern}|{_BOLD.pattern}")
+_EMPTY_ANCHOR = lazy_pattern(r"""<(a|span) (?:id|name)=["'][^"'<>]+["'] *(?:></\1>|/>)""")
+_LINK = lazy_pattern(r"(?<!!)\[([^\[\]\n]+)\]\([^()\s]+\)")
+_BOLD = lazy_pattern(r"\*\*([^*\n]+)\*\*")
+_FOOTNOTE = lazy_pattern(r"\[\^[^\[\]\s]+\]")
+_MARKED = lazy_pattern(rf"{_LINK.pattern}|{_BOLD.pattern}")
 
 
 def with_own_markup(text: str, old_source: str, old_target: str) -> str:

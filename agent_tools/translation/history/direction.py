@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from agent_tools.markdown.twins import is_chinese
-from agent_tools.workspace.cache import code_stamp, digest, keep, recall
+from agent_tools.workspace.cache import code_stamp, digest, remembered
 from agent_tools.workspace.diffs import RAW, Change, parse_changes
 from agent_tools.workspace.repo import Repo
 
@@ -19,15 +19,14 @@ def led_by_english(repo: Repo, twins: dict[str, str]) -> set[str]:
     if not twins or not repo.head:
         return set()
     entry = digest(str(repo.root), code_stamp("translation"))
-    question = repo.head, repo.is_shallow, twins
-    asked, followers = recall("direction", entry) or (None, set[str]())
-    if asked != question:
-        histories = _histories(repo, twins)
-        wanted = {change.new_blob for commits in histories.values() for commit in commits for change in commit}
-        blobs = repo.blobs(blob for blob in wanted if blob.strip("0"))
-        followers = {zh for zh, commits in histories.items() if _english_lead(zh, commits, blobs) > 0}
-        keep("direction", entry, (question, followers))
-    return followers
+    return remembered("direction", entry, (repo.head, repo.is_shallow, twins), lambda: _followers(repo, twins))
+
+
+def _followers(repo: Repo, twins: dict[str, str]) -> set[str]:
+    histories = _histories(repo, twins)
+    wanted = {change.new_blob for commits in histories.values() for commit in commits for change in commit}
+    blobs = repo.blobs(blob for blob in wanted if blob.strip("0"))
+    return {zh for zh, commits in histories.items() if _english_lead(zh, commits, blobs) > 0}
 
 
 def _histories(repo: Repo, twins: dict[str, str]) -> dict[str, list[list[Change]]]:

@@ -112,7 +112,12 @@ def staged_ids(repo: Repo) -> dict[str, str]:
     return {path: change.new_id for _, path, change in _parse(listing) if change.new_id}
 
 
-def page_ids(repo: Repo, commit: str) -> dict[str, str]:
+def page_ids(repo: Repo, commit: str, wanted: list[str]) -> dict[str, str]:
+    """Of all pages; or only of the `wanted` ones, if they are few and all there."""
+    if len(wanted) < FEWEST_CACHED and not any("\n" in path for path in wanted):
+        ids = repo.object_ids([f"{commit}:{path}" for path in wanted])
+        if all(ids):
+            return dict(zip(wanted, ids, strict=True))
     entries = (entry.partition("\t") for entry in repo.git("ls-tree", "-r", "-z", commit).split("\0"))
     return {path: head.split()[2] for head, _, path in entries if path.endswith(SUFFIXES)}
 

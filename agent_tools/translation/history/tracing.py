@@ -81,8 +81,8 @@ class History:
         return edits
 
     def _start_walkers(self, trails: list[Trail], head: str) -> list[Walker]:
-        ids = gitlog.page_ids(self.repo, head)
         paths = [path for trail in trails for path in (trail.pair.source, trail.pair.found_at)]
+        ids = gitlog.page_ids(self.repo, head, paths)
         new_pages = [path for path in paths if path not in ids and self.repo.exists(path)]
         was = gitlog.uncommitted_renames(self.repo, new_pages) if new_pages else {}
         copies = gitlog.uncommitted_copies(self.repo, [path for path in new_pages if path not in was], ids)

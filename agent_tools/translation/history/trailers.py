@@ -6,15 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from agent_tools.markdown.blocks import Block
+from agent_tools.workspace.patterns import lazy_pattern
 from agent_tools.workspace.repo import Repo
 
 READY = "Translation-Ready: true"
 # On any line: GitCode copies a pull request's text into the middle of the merge commit's message.
-_READY = re.compile(r"^[ \t]*Translation-Ready:[ \t]*true[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
-_CHECKED = re.compile(r"^[ \t]*Translation-Checked:[ \t]*([0-9a-f]{12}) (.+?)[ \t\r]*$", re.MULTILINE)
-_INCOMPLETE = re.compile(r"^[ \t]*Translation-Incomplete:[ \t]*(.+?)[ \t\r]*$", re.MULTILINE)
-_SOURCE = re.compile(r"^[ \t]*- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
-_REVERT = re.compile(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
+_READY = lazy_pattern(r"^[ \t]*Translation-Ready:[ \t]*true[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+_CHECKED = lazy_pattern(r"^[ \t]*Translation-Checked:[ \t]*([0-9a-f]{12}) (.+?)[ \t\r]*$", re.MULTILINE)
+_INCOMPLETE = lazy_pattern(r"^[ \t]*Translation-Incomplete:[ \t]*(.+?)[ \t\r]*$", re.MULTILINE)
+_SOURCE = lazy_pattern(r"^[ \t]*- `(.+)` \(source ([0-9a-f]{12})\)", re.MULTILINE)
+_REVERT = lazy_pattern(r"^This reverts commit ([0-9a-f]{40,})", re.MULTILINE)
 _PAGE_NAMES = (
     re.compile(r"(?<![!-~])([A-Za-z0-9_./-]+\.mdx?)"),
     re.compile(r"""([^\s`'"()\[\]<>,;:，、；：（）]+\.mdx?)\b"""),

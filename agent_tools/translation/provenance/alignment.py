@@ -11,6 +11,7 @@ from agent_tools.glossary.glosses import overlap
 from agent_tools.markdown.blocks import IN_CODE, Block
 from agent_tools.translation.provenance.sequences import best_pairs, units
 from agent_tools.translation.tokens import Language
+from agent_tools.workspace.patterns import lazy_pattern
 
 # A pair counts only if every pairing without it scores at least this much lower.
 SURE_MARGIN = 0.3
@@ -26,11 +27,11 @@ MAX_COMPARISONS = 40_000
 # English letters for each Chinese character, in CANN's docs.
 LETTERS_PER_CHARACTER = 3.0
 
-_NAME = re.compile(r"[a-z_][a-z0-9_]*|\d+")
-_LITERAL = re.compile(r"`([^`]+)`|\b(\d[\d.]*|[A-Za-z]++_\w+)", re.ASCII)
-_CODE_SPAN = re.compile(r"`[!-_a-~]+`")
-_COMMENT = re.compile("#|//")
-_NOT_PROSE = re.compile(r"\]\([^)]*\)|<[^<>]*>")
+_NAME = lazy_pattern(r"[a-z_][a-z0-9_]*|\d+")
+_LITERAL = lazy_pattern(r"`([^`]+)`|\b(\d[\d.]*|[A-Za-z]++_\w+)", re.ASCII)
+_CODE_SPAN = lazy_pattern(r"`[!-_a-~]+`")
+_COMMENT = lazy_pattern("#|//")
+_NOT_PROSE = lazy_pattern(r"\]\([^)]*\)|<[^<>]*>")
 _LANGUAGE_NAMES = frozenset(("zh", "en", "cn", "md", "readme", "readme_en"))
 
 # What history knows of a source block and a target block: turns their score into the one that counts.

@@ -6,12 +6,13 @@ from collections import Counter
 from agent_tools.glossary.glosses import english_stems, overlap
 from agent_tools.markdown.blocks import Block, cells
 from agent_tools.translation.tokens import Language, of_kind, prose, tokenize, wording, words_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 # A true translation nearly always has a gloss of one of this many words.
 FEWEST_TELLING_WORDS = 3
 
-_DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
-_HTML_COMMENT = re.compile(r"(?<=\S)\s*<!--.*?-->", re.DOTALL)
+_DESTINATION = lazy_pattern(r"\]\((?:[^()]|\([^()]*\))*\)")
+_HTML_COMMENT = lazy_pattern(r"(?<=\S)\s*<!--.*?-->", re.DOTALL)
 
 
 def is_reworded(before: Block, after: Block, origin: Block | None, source: Block | None, language: Language) -> bool:

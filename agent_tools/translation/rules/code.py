@@ -8,15 +8,16 @@ from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.rules.names import MOST_DIFFERENCES, has_name, without_language
 from agent_tools.translation.rules.texts import Side, Texts, differing, folded, only_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 _SPELLINGS = str.maketrans(
     {**dict.fromkeys("×∗⊗", "*"), "÷": "/", "、": ",", "→": "->", "≤": "<=", "≥": ">=", "π": "pi"}
 )
-_LAYOUT = re.compile(r"^[\s|\u2500-\u257f]+|[\s\\'\"`\u2500-\u257f]+|(?<!\w)-{3,}")
-_TIMES = re.compile(r"\\cdot|(?<=[\d)])x(?=[\d(])|(?<=[\w)]) x (?=[\w(])")
-_ATOM = re.compile(r"[A-Za-z_]\w*|\d+", re.ASCII)
-_TEX_COMMAND = re.compile(r"\\(?:text|mathrm|left|right|times|cdot|quad)\b|\\[,;! ]|[{}*×∗·\s]")
-_TEX_LETTER = re.compile(r"\\(?:alpha|beta|gamma|delta|epsilon|theta|lambda|mu|pi|sigma)(?![a-z])|[α-ω]")
+_LAYOUT = lazy_pattern(r"^[\s|\u2500-\u257f]+|[\s\\'\"`\u2500-\u257f]+|(?<!\w)-{3,}")
+_TIMES = lazy_pattern(r"\\cdot|(?<=[\d)])x(?=[\d(])|(?<=[\w)]) x (?=[\w(])")
+_ATOM = lazy_pattern(r"[A-Za-z_]\w*|\d+", re.ASCII)
+_TEX_COMMAND = lazy_pattern(r"\\(?:text|mathrm|left|right|times|cdot|quad)\b|\\[,;! ]|[{}*×∗·\s]")
+_TEX_LETTER = lazy_pattern(r"\\(?:alpha|beta|gamma|delta|epsilon|theta|lambda|mu|pi|sigma)(?![a-z])|[α-ω]")
 
 
 def inline_code(texts: Texts) -> Iterator[str]:

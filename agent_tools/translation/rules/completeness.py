@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from agent_tools.glossary.glosses import Word, chinese_words, english_stems, overlap
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind, words_in
+from agent_tools.workspace.patterns import lazy_pattern
 
-_CHATTER = re.compile(
+_CHATTER = lazy_pattern(
     r"(?i)here(?: is|'s) (?:the|your|an?) (?:\w+ )?translat|sure[,!]|(?:english )?translation:"
     r"|以下是.{0,6}翻译|译文[:：]"
 )
-_APOLOGY = re.compile(
+_APOLOGY = lazy_pattern(
     r"(?i)\bsorry\b|\bapolog|\bas an? (?:ai|language model)"
     r"|\bI(?: am|'m)? (?:can't|cannot|can not|won't|unable|not able)"
     r"|\b(?:unable to|cannot|can't) (?:translate|assist|help with|comply)|content (?:policy|filter)"
     r"|抱歉|对不起|我(?:无法|不能)|(?:无法|不能)(?:翻译|协助)"
 )
-_BREAKS_OFF = re.compile(r"(?:\b(?:the|a|an|and|or|of|otherwise|if|because)|,)$")
+_BREAKS_OFF = lazy_pattern(r"(?:\b(?:the|a|an|and|or|of|otherwise|if|because)|,)$")
 # Outside these bounds, in English letters for each Chinese character, text was dropped or made up.
 _LEAST_LETTERS, _MOST_LETTERS = 0.9, 9
 # An answer with fewer sentences than its source has joined them, if it is at least this long.

@@ -1,15 +1,15 @@
 """An answer fits the place of its block: its lines, its cells, its comment markers."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from agent_tools.markdown.blocks import cells
 from agent_tools.markdown.parser import events
 from agent_tools.translation.rules.texts import Texts
+from agent_tools.workspace.patterns import lazy_pattern
 
-_COMMENT_START = re.compile(r"\s*(//+|#+|/\*+)")
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_COMMENT_START = lazy_pattern(r"\s*(//+|#+|/\*+)")
+_BLANK_LINE = lazy_pattern(r"\n\s*\n")
 
 
 def lines(texts: Texts) -> Iterator[str]:

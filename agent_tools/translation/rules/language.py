@@ -1,15 +1,15 @@
 """The translation is written in its own language."""
 
-import re
 from collections.abc import Iterator
 
 from agent_tools.markdown.code import comments_and_strings, family_of
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
+from agent_tools.workspace.patterns import lazy_pattern
 
-_CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
-_PATH = re.compile(r"(?<!\S)(?=\S{0,300}/)\S{1,500}\.(?:md|png|jpg|svg|pdf|html)\b")
+_CHINESE_RUN = lazy_pattern("[\u3400-\u9fff]+")
+_PATH = lazy_pattern(r"(?<!\S)(?=\S{0,300}/)\S{1,500}\.(?:md|png|jpg|svg|pdf|html)\b")
 _LANGUAGE_NAMES = frozenset(("中文", "简体中文", "简体", "繁體中文", "中文版", "中文文档"))
 
 

@@ -1,6 +1,5 @@
 """An answer keeps its source's links, HTML and emphasis."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,9 +10,10 @@ from agent_tools.translation.rules.form import event_counts
 from agent_tools.translation.rules.names import without_language
 from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tokens import of_kind
+from agent_tools.workspace.patterns import lazy_pattern
 
-_STYLE = re.compile("</?(?:sup|sub|br|b|i|em|strong|code)>")
-_INLINE_LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)")
+_STYLE = lazy_pattern("</?(?:sup|sub|br|b|i|em|strong|code)>")
+_INLINE_LINK = lazy_pattern(r"\[([^\[\]]+)\]\(([^()\s]+)")
 _MOST_LINKS = 20
 _KEPT = {"tag": "HTML", "label": "link label or marker"}
 

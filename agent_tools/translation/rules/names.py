@@ -8,18 +8,19 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from agent_tools.translation.rules.texts import Texts, differing, only_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 # Past this many, the texts are simply different, and to find which took the place of which would take long.
 MOST_DIFFERENCES = 30
-_LANGUAGE_MARK = re.compile(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
-_WORD = re.compile(r"\b(?:[A-Za-z_]|[0-9]+_[A-Za-z])\w*", re.ASCII)
+_LANGUAGE_MARK = lazy_pattern(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
+_WORD = lazy_pattern(r"\b(?:[A-Za-z_]|[0-9]+_[A-Za-z])\w*", re.ASCII)
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
-_ORDINARY = re.compile(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
-_ABBREVIATION = re.compile("(?![KMGT]B)[A-Z]{2,}")
+_ORDINARY = lazy_pattern(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
+_ABBREVIATION = lazy_pattern("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
-_TYPE_NAME = re.compile(r"\b(b?float|u?int|fp|bf)(\d+)(?:_t)?\b", re.ASCII)
-_OPTION_OR_PATH = re.compile(
+_PIECE = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[=,;\[]")
+_TYPE_NAME = lazy_pattern(r"\b(b?float|u?int|fp|bf)(\d+)(?:_t)?\b", re.ASCII)
+_OPTION_OR_PATH = lazy_pattern(
     r"(?<![\w/-])--[a-z][\w-]*\w|(?<![\w/.)\]}>□])(?:~|\.{0,2})(?:/[a-z_][\w.-]*\w){2,}(?![\w.-]|/[^\s,;)])", re.ASCII
 )
 _SHORT_TYPES = {"float": "fp", "bfloat": "bf"}

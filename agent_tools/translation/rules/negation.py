@@ -5,26 +5,27 @@ from collections.abc import Callable, Iterator
 
 from agent_tools.glossary.glosses import chinese_words, english_stems, glosses
 from agent_tools.translation.rules.texts import Texts, only_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 # Each language has words that surely deny, and others that can render a denial.
-_CHINESE_SURE = re.compile(
+_CHINESE_SURE = lazy_pattern(
     r"不再|(?<![是得能要会])不(?![同仅但只过论管断少如久一足够到变错然妨]|要忘|等(?!于))|禁止|严禁|[切请]勿|无[需须法](?!赘)|(?<!有)没有(?!问题)"
     r"|未(?![来知])|并非"
 )
 # These deny a state more often than a deed, and English has many ways around them: "before", "strided", "by default".
-_MILD = re.compile("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
-_FORBIDS = re.compile("不(?:[能可得应要]|支持|允许)|禁止|严禁|[切请]勿|无法")
-_CHINESE_PLAIN = re.compile(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|失败|!=|≠")
-_CHINESE_LOOSE = re.compile(
+_MILD = lazy_pattern("未|不(?![支能可允需会要得应必再是涉包使建推存保影适依满进参含在等具带做予被用])")
+_FORBIDS = lazy_pattern("不(?:[能可得应要]|支持|允许)|禁止|严禁|[切请]勿|无法")
+_CHINESE_PLAIN = lazy_pattern(r"不(?![同断])|没|未(?!来)|非(?!常)|勿|禁|无(?!论)|(?<![是能])否(?!则)|失败|!=|≠")
+_CHINESE_LOOSE = lazy_pattern(
     r"不同|否则|[免缺仅只才防拒难忌]|有限|忽略|省[略去]|为空|关闭|除了|[以之]外|以内|至[多少]|最[多少]|[即均]可|任意"
 )
-_ENGLISH_SURE = re.compile(
+_ENGLISH_SURE = lazy_pattern(
     r"\b(?:(?<!whether or )not(?! only)(?<!or not(?!\s\w))|cannot|never|no longer|unsupported)\b|n't\b"
 )
-_ENGLISH_PLAIN = re.compile(
+_ENGLISH_PLAIN = lazy_pattern(
     r"n't\b|n/a|!=|≠|\b(?:no|not|cannot|never|none|nothing|nobody|nowhere|neither|nor|without)\b|\b(?:non|un(?!i[tofqv]|der|til))"
 )
-_ENGLISH_LOOSE = re.compile(
+_ENGLISH_LOOSE = lazy_pattern(
     r"\w(?:less|-free)\b|\b(?:except|instead of|rather than|only|too|less|free"
     r"|beyond|outside|optional|off|at most|at least|up to"
     r"|within|out of|otherwise|yet|until|below|under|far from)\b"
@@ -64,10 +65,10 @@ _SPOKEN_FOR = (
     ("最久未", r"\b(?:longest ago|least recently)\b"),
     ("而不是", r"\bin place of\b"),
 )
-_WAY_AROUND = re.compile(r"\b(?:before|low|little|strided|scattered)\b|^(?!.*\b(?:if|when)\b).*\bdefault")
-_CLAUSE_END = re.compile(r"[,;:。()]|\. | — ")
+_WAY_AROUND = lazy_pattern(r"\b(?:before|low|little|strided|scattered)\b|^(?!.*\b(?:if|when)\b).*\bdefault")
+_CLAUSE_END = lazy_pattern(r"[,;:。()]|\. | — ")
 # In "not A or B" one word renders two denials.
-_DENIED_TOGETHER = re.compile(r"(?<![^.;])(?>[^.;]*?\b(?:no|not|cannot|never|nothing|none|without)\b)[^.;]*\bor\b")
+_DENIED_TOGETHER = lazy_pattern(r"(?<![^.;])(?>[^.;]*?\b(?:no|not|cannot|never|nothing|none|without)\b)[^.;]*\bor\b")
 
 
 def negation(texts: Texts) -> Iterator[str]:

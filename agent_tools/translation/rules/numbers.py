@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from agent_tools.translation.rules.numerals import Number, counts_among, in_chinese, in_digits, in_english, is_hinted
 from agent_tools.translation.rules.texts import Texts, differing, only_in
+from agent_tools.workspace.patterns import lazy_pattern
 
-_DIGIT = re.compile("[0-9]")
-_NUMERAL = re.compile("[0-9二三四五六七八九两十百千万第]")
-_NUMBERING = re.compile(r"\A\s*\(?([0-9]{1,2}(?:\.[0-9]{1,2})*)(?:[.、)](?!\d)|(?<=\.\d) (?!to\b))")
-_RANGE = re.compile(r"\b(\d\d?)\s*(?:[-~到至]|to|through)\s*(\d\d?)\b", re.ASCII)
+_DIGIT = lazy_pattern("[0-9]")
+_NUMERAL = lazy_pattern("[0-9二三四五六七八九两十百千万第]")
+_NUMBERING = lazy_pattern(r"\A\s*\(?([0-9]{1,2}(?:\.[0-9]{1,2})*)(?:[.、)](?!\d)|(?<=\.\d) (?!to\b))")
+_RANGE = lazy_pattern(r"\b(\d\d?)\s*(?:[-~到至]|to|through)\s*(\d\d?)\b", re.ASCII)
 _UNITS = {
     "bits": "(?i:bits?)|比特|位(?!于|置)",
     "bytes": "(?<!L[01])B|(?i:bytes?)|字节",
@@ -31,13 +32,13 @@ _UNITS = {
     "%": "%|percent",
     "times": "times|倍",
 }
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     rf"(?<![\w.])(\d+(?:[.,]\d+)*)[ -]?个?(?:{'|'.join(f'({unit})' for unit in _UNITS.values())})(?!\w)", re.ASCII
 )
-_NEGATIVE = re.compile(r"(?:(?<![\w)\]%.-])-|负|negative |minus )(\d+(?:\.\d+)?)", re.ASCII)
+_NEGATIVE = lazy_pattern(r"(?:(?<![\w)\]%.-])-|负|negative |minus )(\d+(?:\.\d+)?)", re.ASCII)
 # A minus between two words, as in `n - 1`, is spaced in many ways.
-_MAYBE_NEGATIVE = re.compile(r"(-\s*|负|减去?|negative |minus )?(?<![\d.])(\d+(?:\.\d+)?)(?!\.?\d)")
-_INTERVAL = re.compile(r"([\[(])\s*([-+\w.^*/∞π ]+,[-+\w.^*/∞π ]+?)\s*([\])])", re.ASCII)
+_MAYBE_NEGATIVE = lazy_pattern(r"(-\s*|负|减去?|negative |minus )?(?<![\d.])(\d+(?:\.\d+)?)(?!\.?\d)")
+_INTERVAL = lazy_pattern(r"([\[(])\s*([-+\w.^*/∞π ]+,[-+\w.^*/∞π ]+?)\s*([\])])", re.ASCII)
 
 
 def numbers(texts: Texts) -> Iterator[str]:

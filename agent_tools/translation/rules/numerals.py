@@ -5,29 +5,30 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from agent_tools.glossary.number_words import CHINESE_DIGITS, ORDINALS
+from agent_tools.workspace.patterns import lazy_pattern
 
-_DIGITS = re.compile(
+_DIGITS = lazy_pattern(
     r"(?<![0-9])(?P<digits>10\^\d\d?(?!\d)|0[xX][0-9a-fA-F]+|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*)"
     r"(?: ?(?P<scale>[百千]?[万亿]|千|thousand|million|billion))?",
     re.ASCII,
 )
 # The number of a step in the middle of a paragraph, a name with digits, or a row of digits such as 0123.
-_NO_QUANTITY = re.compile(r"(?<=[.;] )\d\.(?= )|\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
+_NO_QUANTITY = lazy_pattern(r"(?<=[.;] )\d\.(?= )|\b(?:[A-Za-z_]+\d|\d+_[A-Za-z]|0\d{3})\w*", re.ASCII)
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "百万": 10**6, "千万": 10**7, "百亿": 10**10, "千亿": 10**11}
-_CHINESE_NUMERAL = re.compile("[零一二三四五六七八九两十百千万亿]{1,24}")
-_IDIOM = re.compile("十分|[千万]万|万一|第?三方|三角|[二八十六]+进制|二分|零[散碎件]|百分|四舍五入|二次|两两|两者")
+_CHINESE_NUMERAL = lazy_pattern("[零一二三四五六七八九两十百千万亿]{1,24}")
+_IDIOM = lazy_pattern("十分|[千万]万|万一|第?三方|三角|[二八十六]+进制|二分|零[散碎件]|百分|四舍五入|二次|两两|两者")
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _MONTHS = "January February March April May June July August September October November December"
 _COUNTS = {word: value for value, word in enumerate(_CARDINALS.split())} | ORDINALS
 _COUNTS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)} | {"twice": 2}
-_ENGLISH_NUMERAL = re.compile(
+_ENGLISH_NUMERAL = lazy_pattern(
     rf"\b(?:({_TENS.replace(' ', '|')})[- ](?=(?:one|two|three|four|five|six|seven|eight|nine)\b))?"
     rf"({'|'.join(_COUNTS)}|hundred|thousand|million)\b(?: (hundred|thousand|million|billion))?"
 )
-_MONTH = re.compile(rf"\b(?:{'|'.join(f'{month[:3]}(?:{month[3:]}|t)?' for month in _MONTHS.split())})\b")
+_MONTH = lazy_pattern(rf"\b(?:{'|'.join(f'{month[:3]}(?:{month[3:]}|t)?' for month in _MONTHS.split())})\b")
 # Words that can stand for a number, and need not.
 _HINTS = {
     "0": r"\bno|zero|empty|零|无|空|清",

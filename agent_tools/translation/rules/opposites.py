@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_tools.translation.rules.texts import Texts, differing, only_in
+from agent_tools.workspace.patterns import lazy_pattern
 
 _SHORT = 40
 
@@ -23,8 +24,8 @@ class Opposites:
         """`blunt` matches the English words that a translator would hardly add as a figure of speech."""
         self._senses, self._blunt = senses, blunt
         # One pass over a text finds all senses, so that 不大于 is never also read as 大于.
-        self._zh = re.compile(_quick("|".join(f"(?:{sense.zh})()" for sense in senses)), re.ASCII)
-        self._en = re.compile("|".join(f"(?:{sense.en})()" for sense in senses), re.ASCII)
+        self._zh = lazy_pattern(_quick("|".join(f"(?:{sense.zh})()" for sense in senses)), re.ASCII)
+        self._en = lazy_pattern("|".join(f"(?:{sense.en})()" for sense in senses), re.ASCII)
 
     def swapped(self, pieces: Iterable[tuple[str, str]]) -> Iterator[str]:
         """Where the English has lost one sense and gained another, and no other words explain that."""
@@ -159,7 +160,7 @@ _SWITCHES = Opposites(
     ),
 )
 _LIMITS = [
-    re.compile(rf"(?:{words})[^\d,;.。]{{0,30}}?(?<![A-Za-z_])(-?\d+(?:\.\d+)?)", re.IGNORECASE)
+    lazy_pattern(rf"(?:{words})[^\d,;.。]{{0,30}}?(?<![A-Za-z_])(-?\d+(?:\.\d+)?)", re.IGNORECASE)
     for words in (
         "最[小少低短]|下限|minimum|at least|lower (?:limit|bound)",
         "最[大多高长]|上限|maximum|at most|upper (?:limit|bound)",

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.markdown.site_syntax import SHORTCODE, WIKI_TARGET
 from agent_tools.translation.tokens import CODE_SPAN, MATH, Language
+from agent_tools.workspace.patterns import lazy_pattern
 
 CELL = "\x1f"
 # Stands in the prose for a code span or a formula.
 LITERAL = "□"
-_MARKUP = re.compile(
+_MARKUP = lazy_pattern(
     rf"""(?P<literal>{CODE_SPAN}|{MATH}|<code>.{{0,2000}}?</code>)
       | (?P<cell>(?<!\\)\||</t[dh]>)
       | (?P<line><br\s*/?>|</?(?:li|p)>)
@@ -26,13 +27,13 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_MAY_HAVE_MARKUP = re.compile(r"[`$<|\]{]|http")
-_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])|\*\*")
+_MAY_HAVE_MARKUP = lazy_pattern(r"[`$<|\]{]|http")
+_ESCAPE = lazy_pattern(r"\\(?=[!-/:-@\[-`{-~])|\*\*")
 _PLAIN_MARKS: dict[int, int | str] = {**str.maketrans("“”‘’−–【】", "\"\"''--[]")}
 _PLAIN_MARKS |= {ord(circled): f"({number}) " for number, circled in enumerate("①②③④⑤⑥⑦⑧⑨⑩", 1)}
 _SENTENCE_END = {
-    "zh": re.compile(r"[。!?]+(?!=)\s*|\n"),
-    "en": re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?]+\s+(?![a-z])|\n"),
+    "zh": lazy_pattern(r"[。!?]+(?!=)\s*|\n"),
+    "en": lazy_pattern(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)[.!?]+\s+(?![a-z])|\n"),
 }
 
 

@@ -15,14 +15,15 @@ from agent_tools.translation.rules.texts import Texts
 from agent_tools.translation.tasks.task import kind_name
 from agent_tools.workspace.cache import code_stamp, digest, keep, recall
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.patterns import lazy_pattern
 from agent_tools.workspace.repo import Repo
 
 MOST_PAGES = 48
 _MOST_PROBES, _PAGES_PER_PROBE = 300, 4
-_PROBE = {"en": re.compile("(?=([\u3400-\u9fff]{3}))"), "zh": re.compile(r"\b([A-Za-z]{5,})\b")}
-_SPAN = re.compile(r"\*\*([^*\n]+)\*\*|\[([^\[\]\n]+)\]\(")
+_PROBE = {"en": lazy_pattern("(?=([\u3400-\u9fff]{3}))"), "zh": lazy_pattern(r"\b([A-Za-z]{5,})\b")}
+_SPAN = lazy_pattern(r"\*\*([^*\n]+)\*\*|\[([^\[\]\n]+)\]\(")
 # Where both languages have as many of these, the parts between them render each other.
-_DIVIDERS = (re.compile(":"), re.compile("/"))
+_DIVIDERS = (lazy_pattern(":"), lazy_pattern("/"))
 
 
 class Piece(NamedTuple):

@@ -10,17 +10,18 @@ from itertools import accumulate
 from agent_tools.glossary.glosses import FUNCTION_WORDS, chinese_words, overlap, unrendered
 from agent_tools.markdown.parser import CHINESE
 from agent_tools.translation.tasks.corpus import Piece
+from agent_tools.workspace.patterns import lazy_pattern
 
 _LONGEST_PHRASE, _MOST_WORDS, _MOST_EXAMPLES = 8, 5, 24
 # Of the pieces that have one of the two phrases, this share has both (Dice's coefficient).
 _TOGETHER = 0.6
-_CHINESE_RUN = re.compile("[\u3400-\u9fff]+")
-_JOINS_PHRASES = re.compile(
+_CHINESE_RUN = lazy_pattern("[\u3400-\u9fff]+")
+_JOINS_PHRASES = lazy_pattern(
     "[的了和与及或在是为将把被从对到等时后并则也都请该此]$|^[的了和与及或在是为将把被从到等则也都请该此个中上本]|的|[会均中]$"
 )
-_ENGLISH_RUN = re.compile(r"[A-Za-z][A-Za-z0-9' -]*")
-_CHINESE_TERM = re.compile(r"[\w ]{2,24}")
-_ENGLISH_TERM = re.compile(r"[A-Za-z][A-Za-z0-9 /'-]{1,48}")
+_ENGLISH_RUN = lazy_pattern(r"[A-Za-z][A-Za-z0-9' -]*")
+_CHINESE_TERM = lazy_pattern(r"[\w ]{2,24}")
+_ENGLISH_TERM = lazy_pattern(r"[A-Za-z][A-Za-z0-9 /'-]{1,48}")
 
 
 class Renderings:
