@@ -115,7 +115,8 @@ def find_twins(
     twins = {zh: en for zh, en in configured.items() if zh in files and en in files}
     taken = {*twins, *twins.values()}
     pages = sorted(files)
-    for zh, en in from_names("twins", pages, twins, lambda: list(_ranked_candidates(pages, taken))):
+    candidates = from_names("twins", pages, twins, lambda: list(_ranked_candidates(pages, taken)))
+    for zh, en in candidates:
         if taken.isdisjoint((zh, en)) and _contents_agree(zh, en, read):
             twins[zh] = en
             taken |= {zh, en}

@@ -120,7 +120,7 @@ def test_the_cache_follows_few_edits_many_edits_and_a_page_that_becomes_a_link(d
     clean = {f"p{number}.md": "Words.\n" for number in range(120)}
     assert after(clean) == []
     assert after({"p1.md": "AICore\n"}) == ["p1.md:1 term"]
-    assert after({page: "Other words.\n" for page in clean} | {"p2.md": "AICore\n"}) == ["p2.md:1 term"]
+    assert after(dict.fromkeys(clean, "Other words.\n") | {"p2.md": "AICore\n"}) == ["p2.md:1 term"]
     (checkout.root / "p2.md").rename(checkout.root / "p2.txt")
     (checkout.root / "p2.md").symlink_to("p2.txt")
     assert after({}) == []
