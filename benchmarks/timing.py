@@ -1,6 +1,8 @@
 """What the timing scripts share: their arguments, a scratch clone, the cost of a command, and ratios of medians."""
 
 import argparse
+import compileall
+import json
 import os
 import statistics
 import subprocess
@@ -10,7 +12,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unittest import mock
+
+import agent_tools
 
 CANN_SKILLS = (sys.executable, "-m", "agent_tools")
 
@@ -37,6 +42,24 @@ def scratch_clone(checkout: Path) -> Iterator[Path]:
         git = ["git", "-c", "advice.detachedHead=false"]
         subprocess.run([*git, "clone", "-q", "--shared", "--", checkout, clone], check=True)
         yield clone
+
+
+@contextmanager
+def isolated(scratch: Path) -> Iterator[None]:
+    """Commands keep all their files in `scratch`, and start from byte code as an installed package does."""
+    compileall.compile_dir(Path(agent_tools.__file__).parent, quiet=1)
+    places = {name: str(scratch / name) for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "TMPDIR")}
+    os.mkdir(places["TMPDIR"])
+    with mock.patch.dict(os.environ, places), mock.patch.object(tempfile, "tempdir", places["TMPDIR"]):
+        yield
+
+
+def report_of(folder: Path, *words: str) -> Any:
+    """The JSON of a command that is not timed."""
+    done = subprocess.run([*CANN_SKILLS, *words, "--json"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode > 1:
+        sys.exit(f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout.decode()}")
+    return json.loads(done.stdout)
 
 
 def measure(command: Sequence[str | Path], folder: Path, cache: Path | None = None, worst_status: int = 0) -> Cost:
@@ -72,9 +95,9 @@ def medians_of(samples: Mapping[str, Iterable[Cost]]) -> dict[str, Cost]:
     return costs
 
 
-def medians(jobs: Mapping[str, Callable[[], Cost]], runs: int) -> dict[str, Cost]:
+def medians(jobs: Mapping[str, Callable[[], Cost]], runs: int, *, warm_up: bool = True) -> dict[str, Cost]:
     """Interleaved, after one round that warms the file cache."""
-    rounds = [{name: job() for name, job in jobs.items()} for _ in range(runs + 1)][1:]
+    rounds = [{name: job() for name, job in jobs.items()} for _ in range(runs + warm_up)][warm_up:]
     return medians_of({name: [costs[name] for costs in rounds] for name in jobs})
 
 
