@@ -278,7 +278,7 @@ def _grouped(indices: Iterable[int], links: list[str], key: Callable[[str], str]
 
 
 def _with_links(text: str, respell: Callable[[str], str]) -> str:
-    pieces, end = [], len(text)
+    pieces, end = list[str](), len(text)
     for link in reversed(of_kind(text, "zh", "link")):
         pieces += text[link.end : end], respell(link.text)
         end = link.start
