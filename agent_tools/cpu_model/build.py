@@ -152,7 +152,8 @@ class _Job:
 
     def _with_watched_pointers(self, arguments: list[str], path: Path) -> Path:
         """A kernel's plain loads and stores are instructions too, and only its IR shows them."""
-        arguments = [*arguments, *MARKED_IR, "-S", "-emit-llvm", "-o", str(path)]
+        # With -S, zig writes nothing once it is also asked for the dependencies.
+        arguments = [*arguments, *MARKED_IR, "-c", "-Xclang", "-emit-llvm", "-o", str(path)]
         run_compiler(self.compiler, arguments, self.scratch / "mirror")
         module = Module(path.read_text(encoding="utf-8"))
         watch_pointers(module, structs_in_memory(self.files.values()))
