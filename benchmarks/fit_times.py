@@ -1,10 +1,11 @@
 """Fits the figures of timing/fitted.yaml to times measured on devices, and says how well the fit predicts.
 
-Usage: python -m benchmarks.fit_times MEASURED.yaml RECORDINGS ARCH [--write]
+Usage: python -m benchmarks.fit_times MEASURED.yaml RECORDINGS ARCH [--refine] [--write]
 
 MEASURED is a list of points, each with `example`, `arch`, `chip`, `us`, `busiest`, `group` and `what`. The points of
 one group do the same job on the same chip. RECORDINGS/<index of the point>/recording.pickle holds the `Recording`
 that `timing.capture.capture` made of it. The error is measured with each example left out of the fit that predicts it.
+With --refine the search takes one step from the stored figures, which is enough after a small change of the model.
 """
 
 import pickle
@@ -117,9 +118,12 @@ def improved(place: Vector, errors: Vector, slopes: Vector) -> Vector:
     return place + step
 
 
-def fit(points: Sequence[Point]) -> tuple[Vector, Vector]:
-    place: Vector = np.zeros(len(GUESSES))
-    for _ in range(_ROUNDS):
+def place_of(figures: Figures) -> Vector:
+    return np.array([np.log(getattr(figures, name) / guess) / spread for name, (guess, spread) in GUESSES.items()])
+
+
+def fit(points: Sequence[Point], place: Vector, rounds: int) -> tuple[Vector, Vector]:
+    for _ in range(rounds):
         for point in points:
             point.rescale(place)
         errors = errors_at(points, place)
@@ -172,7 +176,8 @@ def read_points(measured: Path, recordings: Path, arch: str) -> list[Point]:
 
 def main(measured: str, recordings: str, arch: str, *options: str) -> None:
     points = read_points(Path(measured), Path(recordings), arch)
-    place, slopes = fit(points)
+    start = (place_of(points[0].chip.figures), 1) if "--refine" in options else (np.zeros(len(GUESSES)), _ROUNDS)
+    place, slopes = fit(points, *start)
     accuracy = report(points, left_out(points, place, slopes))
     print(accuracy, figures_at(place), sep="\n")
     if "--write" in options:
