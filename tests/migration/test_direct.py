@@ -1,6 +1,6 @@
 import pytest
 
-from tests.migration import toy_fused
+from tests.migration import toy, toy_fused
 from tests.migration.toy_fused import BLOCK, EPILOGUE, KERNEL, MAIN
 
 NEW = "examples/01_ascend950_doubled"
@@ -67,11 +67,24 @@ def test_what_cannot_be_rewritten_safely_is_refused_with_its_place(checkout, cha
     assert f"({change[0]}:" in result["detail"]
 
 
-def test_an_epilogue_that_leaves_no_room_in_ub_is_refused(checkout):
-    checkout.commit(toy_fused.tree((EPILOGUE, "2 * BYTES <=", "2 * BYTES + 242 * 1024 <=")))
+def test_arguments_that_the_example_does_not_take_are_no_fault_of_the_kernel(checkout):
+    checkout.commit(toy_fused.tree())
+    done = checkout.run("migrate", "plan", "00", "--l0c-to-ub", "--json", "--", "7")
+    assert (done.json["id"], done.json["results"][0]["verdict"]) == (None, "needs-input")
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ((EPILOGUE, "2 * BYTES <=", "2 * BYTES + 242 * 1024 <="), "does not fit in UB"),
+        ((toy.TILES, "reluEn = false", "reluEn = true"), "cannot apply ReLU"),
+    ],
+)
+def test_what_only_the_compiler_can_tell_is_refused_too(checkout, change, why):
+    checkout.commit(toy_fused.tree(change))
     planned = plan(checkout, "00", "--l0c-to-ub")
     assert (planned["id"], planned["results"][0]["verdict"]) == (None, "refused")
-    assert "does not fit in UB" in planned["results"][0]["detail"]
+    assert why in planned["results"][0]["detail"]
 
 
 def test_a_wait_that_holds_the_whole_core_only_on_a2_is_a_race_after_migration(checkout):

@@ -12,6 +12,7 @@ from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.model import Call, Declaration, Parameter, Source, Span
 from agent_tools.cpp.statements import Statement, read_body, walk
 from agent_tools.workspace.changes import Edit
+from agent_tools.workspace.reports import Verdict
 
 SLOT = "Slot_"
 _WHOLE = "wholeBlockShape"
@@ -22,7 +23,11 @@ _EMPTY_K = re.compile(r"\w+\.k\(\) == 0")
 
 
 class Unsafe(Exception):
-    """Why a kernel cannot be rewritten."""
+    """Why a kernel cannot be rewritten. The verdict is another where a run could not tell."""
+
+    def __init__(self, reason: str, verdict: Verdict = "fail") -> None:
+        super().__init__(reason)
+        self.verdict: Verdict = "refused" if verdict in ("fail", "pass") else verdict
 
 
 def epilogue_edits(source: Source, found: Declaration, path: str) -> list[Edit]:

@@ -78,7 +78,7 @@ def obstacle(assessment: Assessment) -> str | None:
 def fusion_of(assessment: Assessment) -> Fusion:
     library = assessment.library
     if is_direct(assessment):
-        raise Unsafe("it passes C from L0C to UB already")
+        raise Unsafe("a block of it passes C from L0C to UB already")
     kernels = _fused_kernels(assessment)
     if not kernels:
         raise Unsafe("no kernel of it hands a block's result to a BlockEpilogue on the vector cores")

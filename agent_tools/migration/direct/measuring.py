@@ -40,7 +40,7 @@ def _profile(library: Library, folder: str, files: Mapping[str, bytes], argument
 
 def _measured(profile: Profile) -> Measured:
     if profile.counts is None or profile.estimated_us is None:
-        raise Unsafe(f"`profile` cannot count its bytes: {profile.verdict}: {profile.detail}")
+        raise Unsafe(f"`profile` cannot count its bytes: {profile.detail}", profile.verdict)
     through_gm = sum(core.gm_bytes for core in profile.counts.cores)
     moved = {traffic.path: traffic.bytes for traffic in profile.counts.paths}
     return Measured(through_gm, profile.estimated_us, profile.busiest, moved)

@@ -15,6 +15,7 @@ from agent_tools.migration.rewrite.header_work import HeaderWork
 from agent_tools.migration.rewrite.naming import Renaming
 from agent_tools.project.layouts import CPP_SUFFIXES
 from agent_tools.project.model import Example
+from agent_tools.workspace.reports import Verdict
 
 
 class DirectPlanner(Planner):
@@ -40,7 +41,7 @@ class DirectPlanner(Planner):
         try:
             self._rewrite(candidate)
         except Unsafe as error:
-            return _refused(result, str(error)), None
+            return _refused(result, str(error), error.verdict), None
         return result, candidate
 
     def _as_it_is(self, assessment: Assessment) -> tuple[Migration, Candidate]:
@@ -65,10 +66,10 @@ class DirectPlanner(Planner):
         result.steps.append(f"let {fusion.block.name} store C in UB, and the epilogue take it from there")
         self.try_out([candidate], blame=False)
         if result.verdict != "pass":
-            raise Unsafe(f"it passes as it is, but not when rewritten: {result.detail}")
+            raise Unsafe(f"it passes as it is, but not when rewritten: {result.detail}", result.verdict)
         result.profile = compared(library, folder, before, self.files([candidate]), self.arguments)
 
 
-def _refused(result: Migration, why: str) -> Migration:
-    result.verdict, result.detail, result.steps = "refused", f"no rewrite to L0C to UB: {why}", []
+def _refused(result: Migration, why: str, verdict: Verdict = "refused") -> Migration:
+    result.verdict, result.detail, result.steps = verdict, f"not rewritten for L0C to UB: {why}", []
     return result

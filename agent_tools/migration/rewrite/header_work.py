@@ -38,7 +38,8 @@ class HeaderWork:
             whole.policies |= part.policies
             whole.specializations |= part.specializations
             whole.lifted |= part.lifted
-            whole.includes |= part.includes
+            for path, targets in part.includes.items():
+                whole.includes[path] = sorted({*whole.includes.get(path, ()), *targets})
             whole.ports |= part.ports
             whole.relaid |= part.relaid
             whole.kept |= part.kept
