@@ -13,6 +13,7 @@ START = (
 # It writes the second half of x's first register.
 COPY = "copy_gm_to_ubuf_align_v2(x + 32, (float*)gm, 0, 1, 128, 0, 0, false, 0, 0, 0);"
 RACE, BARRIER, OUTSIDE = "on MTE2", "LocalMemBar", "uses the top of UB"
+USED = "with only another store"
 
 
 def load(register, place):
@@ -57,7 +58,7 @@ PROGRAMS = {
     "but of unused lanes": (function(FILL, store("b", "x + 32"), A, store("a", "z", "few")), None),
     "but into the same register": (function(FILL, store("b", "x"), load("b", "x"), store("b", "z")), None),
     "the wrong barrier": (function(FILL, store("b", "x"), "mem_bar(VST_VST);", A, store("a", "z")), BARRIER),
-    "a store after a load": (function(FILL, A, store("a", "z"), store("b", "x")), BARRIER),
+    "a store after a load": (function(FILL, A, store("a", "z"), store("b", "x")), USED),
     "a store after a load that is used later": (function(FILL, A, store("b", "x"), store("a", "z")), BARRIER),
     "with its barrier": (function(FILL, A, "mem_bar(VLD_VST);", store("b", "x"), store("a", "z")), None),
     "a store that needs the load": (function(A, "vadds(b, a, 1.f, all);", store("b", "x")), None),
@@ -102,8 +103,9 @@ def test_a_reg_function_fails_only_for_what_can_change_its_result(table, name, t
     (tmp_path / "image").write_bytes(bytes(range(64)) * 2048)
     outcome = execute([table.program, str(list(PROGRAMS).index(name))], tmp_path)
     found, wanted = trouble(outcome), PROGRAMS[name][1]
-    if wanted in (None, OUTSIDE):
+    if wanted in (None, OUTSIDE, USED):
         assert found is None
-        assert any(OUTSIDE in record.message for record in records(outcome, "warning")) == bool(wanted)
+        warnings = "".join(record.message for record in records(outcome, "warning"))
+        assert [one for one in (OUTSIDE, USED) if one in warnings] == ([wanted] if wanted else [])
     else:
         assert found.verdict == "fail" and wanted in found.detail

@@ -38,6 +38,7 @@ Wording wording_of(const Conflict& conflict)
         case Hazard::PipeBarrier: return {"pipe-barrier", "with no barrier between them", conflict.space != Space::FB};
         case Hazard::OnlyUnitFlag: return {"unit-flag-order", "with only the unit flag of L0C between them", false};
         case Hazard::MemoryBarrier: return {"reg-barrier", unordered, true};
+        case Hazard::StoreAfterUsedLoad: return {"reg-barrier", "with only another store between them", false};
         case Hazard::NotWrittenBack: return {"cache-not-written-back", "but only into that core's cache", true};
         case Hazard::StaleCache: return {"stale-cache", "after this core's cache took its copy", true};
         default: return {on_one_core(conflict) ? "pipe-race" : "core-race", unordered, true};
@@ -107,7 +108,8 @@ void report_conflict(const Conflict& found)
 {
     Conflict conflict = found;
     conflict.wait_of_other_pipe = wait_of_other_pipe(found);
-    bool found_late = found.hazard == Hazard::MemoryBarrier && found.later.step < found.earlier.step;
+    bool found_late = (found.hazard == Hazard::MemoryBarrier || found.hazard == Hazard::StoreAfterUsedLoad) &&
+                      found.later.step < found.earlier.step;
     if (found_late || (!conflict.wait_of_other_pipe.origin && reads_too_early(found)))
         conflict.earlier = found.later, conflict.later = found.earlier;
     // The vendor's own functions count on the compiler's barriers, and a user can do nothing about that.

@@ -165,6 +165,17 @@ bool depends_on(StepId later, StepId earlier)
     return false;
 }
 
+bool keep_order(StepId first, StepId second)
+{
+    const Step &earlier = *find(first), &later = *find(second);
+    // What a scalar load has fetched is not followed, and the scalar unit keeps its own order.
+    if (earlier.role == SCALAR_LOAD || (earlier.role == SCALAR_STORE && later.role >= SCALAR_STORE)) return true;
+    if (first <= later.ended[earlier.role] || (earlier.home && earlier.home == later.home)) return true;
+    // The C API passes registers to a store by value, so the operands of two stores say nothing.
+    if (earlier.operand && earlier.operand == later.operand && earlier.role != later.role) return true;
+    return earlier.role == LOAD && (earlier.first_store <= later.ended[STORE] || depends_on(second, first));
+}
+
 } // namespace
 
 ByteSet lanes_on(const reg::Predicate& mask, int size)
@@ -260,19 +271,13 @@ bool in_function() { return chip.count && now().depth; }
 bool in_users_function() { return chip.count && now().is_users; }
 StepId running_step() { return in_function() ? now().running : 0; }
 
-bool may_overtake(StepId one, StepId other)
+Hazard hazard_between(StepId one, StepId other)
 {
     StepId first = lesser(one, other), second = later_of(one, other);
-    const Step *earlier = find(first), *later = find(second);
-    if (!earlier || !later || first == second) return false;
-    // What a scalar load has fetched is not followed, and the scalar unit keeps its own order.
-    if (earlier->role == SCALAR_LOAD || (earlier->role == SCALAR_STORE && later->role >= SCALAR_STORE)) return false;
-    if (first <= later->ended[earlier->role]) return false;
-    if (earlier->home && earlier->home == later->home) return false;
-    // The C API passes registers to a store by value, so the operands of two stores say nothing.
-    if (earlier->operand && earlier->operand == later->operand && earlier->role != later->role) return false;
-    if (earlier->role != LOAD) return true;
-    return earlier->first_store > later->ended[STORE] && !depends_on(second, first);
+    if (!find(first) || !find(second) || first == second || keep_order(first, second)) return Hazard::None;
+    if (find(first)->role != LOAD || find(first)->first_store > second) return Hazard::MemoryBarrier;
+    // An earlier store has needed the load. The manual still asks for a barrier, but the vendor's own code has none.
+    return in_users_function() ? Hazard::StoreAfterUsedLoad : Hazard::None;
 }
 
 } // namespace cpu_model::flow

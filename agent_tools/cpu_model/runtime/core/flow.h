@@ -9,6 +9,10 @@
 #include "cpu_model/reg.h"
 #include "../runtime.h"
 
+namespace cpu_model {
+enum class Hazard : uint8_t;
+}
+
 namespace cpu_model::flow {
 
 // The number of an instruction in its function. A register holds that of the one that made its value; 0 is none.
@@ -58,6 +62,6 @@ bool in_function();
 bool in_users_function();
 
 StepId running_step();
-bool may_overtake(StepId one, StepId other);
+Hazard hazard_between(StepId one, StepId other);
 
 } // namespace cpu_model::flow

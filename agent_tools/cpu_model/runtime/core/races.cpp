@@ -37,7 +37,7 @@ Hazard hazard_in_pipe(const Access& earlier)
     switch (pipe_of(earlier)) {
         case PIPE_V:
             if (chip.arch == 2201) return Hazard::VectorBarrier;
-            return flow::may_overtake(earlier.step, current.step) ? Hazard::MemoryBarrier : Hazard::None;
+            return flow::hazard_between(earlier.step, current.step);
         case PIPE_M: return earlier.slow_mmad ? Hazard::None : Hazard::PipeBarrier;
         case PIPE_MTE1: return Hazard::None;
         case PIPE_FIX:

@@ -20,6 +20,7 @@ enum class Hazard : uint8_t {
     PipeBarrier,
     OnlyUnitFlag,
     MemoryBarrier,
+    StoreAfterUsedLoad,
     NotWrittenBack,
     StaleCache
 };
