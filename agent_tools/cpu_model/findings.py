@@ -9,6 +9,13 @@ from agent_tools.cpu_model.debug_info import Line, calling_function, calling_lin
 from agent_tools.cpu_model.sync_rules import RULES
 
 _SHOWN_CALLS = 4
+_QUEUE_CALLS = {
+    ("MTE2", "V"): "with a queue at VECIN, call EnQue after {first} and DeQue before {second}",
+    ("V", "MTE3"): "with a queue at VECOUT, call EnQue after {first} and DeQue before {second}",
+    ("MTE2", "MTE3"): "with a TQueBind from VECIN to VECOUT, call EnQue after {first} and DeQue before {second}",
+    ("V", "MTE2"): "with a queue at VECIN, call FreeTensor only after {first} and AllocTensor before {second}",
+    ("MTE3", "V"): "with a queue at VECOUT, call FreeTensor only after {first} and AllocTensor before {second}",
+}
 
 
 @dataclass
@@ -68,13 +75,16 @@ class Finding:
 
 def read_finding(kind: str, message: str, details: str) -> Finding:
     """`details` has a line with the rule, then the later place, the earlier, and a wait that nearly orders them."""
-    (rule, memory, first, last), *places = (line.split("\t")[1:] for line in details.splitlines())
+    (rule, memory, first, last, in_queue), *places = (line.split("\t")[1:] for line in details.splitlines())
     stacks = [stack_of(place[5:]) for place in places]
     found = list(map(_access, places, stacks))
     accesses, stacks = found[1::-1], stacks[1::-1]
     if places[1:]:
         message = message.replace(f"which {places[1][0]} ", f"which {found[1].instruction} ", 1)
     earlier, later = _where_calls_part(stacks[0], stacks[-1]) if memory else (stacks[0][0], stacks[-1][0])
+    fix = _fix_of_wait(found[2], found[0]) if found[2:] else _fix(rule, accesses[0], accesses[-1], earlier, later)
+    if in_queue == "1" and rule == "pipe-race" and (calls := _QUEUE_CALLS.get((accesses[0].pipe, accesses[-1].pipe))):
+        fix = f"{calls.format(first=earlier, second=later)}; or {fix}"
     return Finding(
         rule,
         "error" if kind == "fail" else "warning",
@@ -82,7 +92,7 @@ def read_finding(kind: str, message: str, details: str) -> Finding:
         later.line,
         message,
         str(earlier) if len(places) > 1 else "",
-        _fix_of_wait(found[2], found[0]) if found[2:] else _fix(rule, accesses[0], accesses[-1], earlier, later),
+        fix,
         accesses,
         memory.replace(" ./", " "),
         [int(first), int(last)] if memory else None,

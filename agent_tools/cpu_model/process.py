@@ -38,6 +38,7 @@ class Outcome:
     timed_out: bool = False
     model_log: str = ""
     wrong: tuple[str, ...] = ()  # where its wrong numbers are, once that is known
+    doubts: tuple[str, ...] = ()  # about a comparison that agreed
 
 
 class Start(NamedTuple):

@@ -22,6 +22,10 @@ source = open(sys.argv[0], "rb").read()
 for module, alias in re.findall(rb"(?m)^import (\\w+)(?: as (\\w+))?\\s*$", source):  # unused, it need not be there
     if len(re.findall(rb"\\b%s\\b" % (alias or module), source)) == 1 and not importlib.util.find_spec(module.decode()):
         sys.modules[module.decode()] = types.ModuleType(module.decode())
+if b"tensorflow" in source and not importlib.util.find_spec("tensorflow") and importlib.util.find_spec("ml_dtypes"):
+    if set(re.findall(rb"\\b(?:tf|tensorflow)\\.([\\w.]+)", source)) == {b"bfloat16.as_numpy_dtype"}:  # the same type
+        bfloat16 = types.SimpleNamespace(as_numpy_dtype=__import__("ml_dtypes").bfloat16)
+        sys.modules["tensorflow"] = types.SimpleNamespace(bfloat16=bfloat16)
 random.seed(0)
 if b"numpy" in source: __import__("numpy").random.seed(0)
 if b"import torch" in source: __import__("torch").manual_seed(0)

@@ -65,7 +65,9 @@ class SelfCheck:
             results = Results(self.root)
             outcome = self._program(self.watch.settings or results.settings)
             judgement = self._judge(outcome)
-            is_wrong = judgement.detail.startswith("wrong numbers")
+            if judgement.verdict == "pass":
+                return judgement, replace(outcome, doubts=results.doubts(outcome, self.folder))
+            is_wrong = judgement.detail.startswith("wrong numbers") or judgement.verdict == "untried"
             return judgement, results.mapped(outcome, self.folder) if is_wrong else outcome
 
     def _keep_data(self) -> None:

@@ -54,7 +54,7 @@ class Run:
 
     def read(self, outcome: Outcome) -> None:
         self.output, self.reach = outcome.stdout + outcome.stderr, reach_of(outcome)
-        self.warnings, self.findings = warnings(outcome, "gap"), findings(outcome)
+        self.warnings, self.findings = [*warnings(outcome, "gap"), *outcome.doubts], findings(outcome)
         self.printed, self.wrong = printed(outcome), list(outcome.wrong)
         if (left := len(self.printed) - _KEPT_LINES) > 0:
             self.printed[_KEPT_LINES:] = [f"and {counted(left, 'more line')}; print on fewer cores"]

@@ -8,6 +8,7 @@ from agent_tools.cpu_model.findings import Finding, api_called, distinct, read_f
 from agent_tools.cpu_model.process import Outcome
 from agent_tools.workspace.reports import Verdict
 
+_SHOWN_CAUSES = 3
 NO_DATA = "made no data"
 _RECORD = re.compile(r"^cpu-model\t(.*)\t(.*)\t(\d+)\t(.*)\t(.*)\t(.*)\n?((?:cpu-model-.*\n)*)", re.MULTILINE)
 _PASSED = re.compile(r"\bcompare (?:success|pass)", re.IGNORECASE)
@@ -84,10 +85,14 @@ def warnings(outcome: Outcome, *also: str) -> list[str]:
 
 def with_cause(record: Record, outcome: Outcome) -> str:
     """Memory that nothing has written holds NaN in the model, so a read of it is where a NaN may come from."""
-    for cause in records(outcome, "cause") if record.message.startswith("wrote NaN") else ():
-        place = f"{_LEADING_DOT.sub('', cause.path)}:{cause.line}"
-        return f"{record.text()}; earlier, {cause.name} at {place} read {cause.message} that nothing had written"
-    return record.text()
+    causes = records(outcome, "cause") if record.message.startswith("wrote NaN") else []
+    # The vendor's functions read single values that they then leave unused, such as a reduction's index.
+    likely = [one for one in causes if one.instruction != "a scalar read" or one.api in ("", "GetValue")] or causes
+    reads = dict.fromkeys(
+        f"{one.name} at {_LEADING_DOT.sub('', one.path)}:{one.line} read {one.message}" for one in likely
+    )
+    shown = " and ".join(list(reads)[:_SHOWN_CAUSES])
+    return f"{record.text()}; earlier, {shown} that nothing had written" if reads else record.text()
 
 
 def printed(outcome: Outcome) -> list[str]:
@@ -106,7 +111,9 @@ def trouble(outcome: Outcome) -> Judgement | None:
     if faults and not faults[0].message.startswith("out of memory"):
         return Judgement("fail" if faults[0].kind == "fail" else "not-modelled", with_cause(faults[0], outcome))
     if outcome.timed_out:
-        return Judgement("blocked", f"stopped at the time limit of {outcome.seconds:.0f} s, which --timeout raises")
+        where = "".join(f" ({record.text()})" for record in records(outcome, "busy")[-1:])
+        detail = f"stopped at the time limit of {outcome.seconds:.0f} s, which --timeout raises{where}"
+        return Judgement("blocked", detail)
     if faults or (outcome.status and re.search(r"bad_alloc|MemoryError", outcome.stderr)):
         where = f" ({faults[0].text()})" if faults else ""
         return Judgement("blocked", f"stopped at the memory limit, which --memory raises{where}")

@@ -1,6 +1,7 @@
 """Says where a result's wrong numbers are, and which core and line wrote them."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -16,6 +17,8 @@ _NEVER_WRITTEN, _BY_THE_HOST = 0, 1
 # The example's own tolerance is inside its script, so a difference counts here only if rounding cannot explain it.
 _TOLERANCES = {"float16": 2e-2, "bfloat16": 5e-2, "float32": 1e-3}
 _NUMPY_NAMES = {"half": "float16", "float": "float32"}
+_DIFFERING = re.compile(r"(\d+) of (\d+) b?float\d+ elements differ")
+_FEW = 0.05
 _LEGEND = "`.` right, `x` some wrong, `X` all wrong, `-` never written"
 
 
@@ -29,13 +32,32 @@ class Results:
 
     def mapped(self, outcome: Outcome, data: Path | None = None) -> Outcome:
         """The expected results may be files in the folder `data`."""
-        if not find_spec("numpy"):
+        if not find_spec("numpy") or not any(self.folder.iterdir()):
             return outcome
         writers = {int(record.message.split()[0]): record for record in records(outcome, "writer")}
-        files = (path for name in ("*golden*.bin", "*expect*.bin") for path in data.rglob(name)) if data else ()
-        expected = {os.path.relpath(path, data): path for path in sorted(files)}
+        expected = _expected_files(data) if data else {}
         lines = (line for path in sorted(self.folder.glob("*.result")) for line in _describe(path, writers, expected))
         return replace(outcome, wrong=tuple(lines))
+
+    def doubts(self, outcome: Outcome, data: Path) -> tuple[str, ...]:
+        """For a comparison that agreed: it may look at a part of the result only, or allow any error."""
+        results = [path.read_bytes()[: path.stat().st_size // 3] for path in self.folder.glob("*.result")]
+        expected = _expected_files(data).values()
+        alike = {len(result) for result in results} & {path.stat().st_size for path in expected}
+        if not alike or any(path.stat().st_size in alike and path.read_bytes() in results for path in expected):
+            return ()
+        counts = [found for line in self.mapped(outcome, data).wrong if (found := _DIFFERING.match(line))]
+        # With several results of one size, the file may be another one's.
+        if len(counts) < sum(len(result) in alike for result in results):
+            return ()
+        least = min(counts, key=lambda found: int(found[1]) / int(found[2]))
+        is_many = int(least[1]) > _FEW * int(least[2]) and "never written" not in least.string
+        return (f"its comparison agrees, but {least.string}; does it check them all, and closely?",) if is_many else ()
+
+
+def _expected_files(data: Path) -> dict[str, Path]:
+    files = (path for name in ("*golden*.bin", "*expect*.bin") for path in data.rglob(name))
+    return {os.path.relpath(path, data): path for path in sorted(files)}
 
 
 def _describe(path: Path, writers: Mapping[int, Record], expected: Mapping[str, Path]) -> Iterator[str]:

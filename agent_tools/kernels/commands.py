@@ -84,10 +84,10 @@ def run(
     debug: Annotated[bool, Marker.SHELL_ONLY] = False,
     format: Annotated[Literal["text", "sarif"], Marker.SHELL_ONLY] = "text",
 ) -> Ran:
-    """Build an example and check its numbers and races on the CPU model of Ascend C. This runs the checkout's code.
+    """Build an example and check its numbers and races on the CPU model of Ascend C.
 
-    It needs no NPU and no CANN toolkit, and leaves the checkout alone. It cannot see what the device compiler
-    would reject.
+    This runs the checkout's code. It needs no NPU and no CANN toolkit, and leaves the checkout alone. It cannot see
+    what the device compiler would reject.
 
     Args:
         example: its number, name, folder, CMake target or source file

@@ -18,6 +18,29 @@ __aicore__ void printf(const char* format, Values... values)
 namespace AscendC {
 __BLOCK_LOCAL__ inline int turns = 5;
 __aicore__ inline void Unheard() { a_builtin_of_next_year(1); }
+enum class TPosition : uint8_t { GM, A1, VECIN = 9 };
+struct TBufType { uint8_t state; uint32_t address, dataLen; };
+template <TPosition Position>
+struct TQue {
+    TBufType own, *sent;
+    __aicore__ __ubuf__ float* AllocTensor()
+    {
+        while (own.state) {}
+        return own.state = 1, (__ubuf__ float*)uint64_t(own.address);
+    }
+    __aicore__ void EnQue() { sent = &own; }
+    __aicore__ uint32_t DeQue() { return sent->address; }
+};
+struct TPipe {
+    uint32_t used = 0;
+    template <class T>
+    __aicore__ void InitBuffer(T& queue, uint32_t bytes)
+    {
+        TBufType* record = &queue.own;
+        record->state = 0, record->address = used, record->dataLen = bytes, used += bytes;
+    }
+};
+__aicore__ inline void Fill(__ubuf__ float* ub) { vector_dup(ub, 1.f, 1, 1, 1, 8, 8); }
 template <class T>
 __aicore__ void Scale(__gm__ T* to, __gm__ T* from, T factor)
 {

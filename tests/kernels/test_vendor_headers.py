@@ -123,6 +123,47 @@ def test_a_fault_is_at_the_users_line(run, kernel, message):
     assert result["detail"].startswith(f"{SOURCE}:5: ")
 
 
+QUEUE = "using namespace AscendC; TPipe pipe; TQue<TPosition::VECIN> in; pipe.InitBuffer(in, %d);\n"
+
+
+@pytest.mark.parametrize(
+    ("size", "code", "message"),
+    [
+        (256, "in.DeQue();", "6: DeQue on vector core 0: the queue is empty"),
+        (256, "in.AllocTensor(), in.AllocTensor();", "6: AllocTensor on vector core 0: every buffer of the queue is"),
+        (64, "Fill(in.AllocTensor());", "6: Fill on vector core 0: writes bytes 0..255 of a buffer in UB to which"),
+        (200 << 10, "", "5: InitBuffer on vector core 0: asks for 204800 bytes of UB"),
+        (
+            256,
+            "copy_gm_to_ubuf((__ubuf__ void*)0, x, 0, 1, 8, 0, 0);\nFill(in.AllocTensor());",
+            f"with a queue at VECIN, call EnQue after {SOURCE}:6 and DeQue before {SOURCE}:7",
+        ),
+    ],
+)
+def test_a_wrong_use_of_a_queue_is_told_in_the_users_words(run, size, code, message):
+    result = run(kernel=QUEUE % size + code)
+    assert (result["verdict"], message in result["detail"]) == ("fail", True), result["detail"]
+
+
+def test_a_comparison_that_looks_at_a_part_only_gets_a_warning(run):
+    files = {VERIFY: EXAMPLE[VERIFY].replace("read()", "read(256)")}
+    result = run(kernel=KERNEL.replace("+ 1", "+ 1 + get_block_idx()"), files=files)
+    assert result["runs"][0]["warnings"][0].startswith("its comparison agrees, but 64 of 128 float32 elements differ")
+
+
+@pytest.mark.parametrize(
+    ("start", "verdict", "detail"),
+    [
+        ("raise OSError('no seed file')", "blocked", "scripts/gen_data.py made no data (OSError: no seed file)"),
+        ("import tensorflow as tf\nassert tf.bfloat16.as_numpy_dtype(1.5) == 1.5", "pass", "on the CPU model"),
+    ],
+)
+def test_a_data_script_that_cannot_run_is_no_fault_of_the_kernel(run, start, verdict, detail):
+    script = f"{FOLDER}/scripts/gen_data.py"
+    result = run(files={script: f"{start}\n{EXAMPLE[script]}"})
+    assert (result["verdict"], result["detail"].startswith(detail)) == (verdict, True), result["detail"]
+
+
 def test_a_macro_before_the_header_reaches_it(run):
     assert run(main=f"#define GAIN 2\n{MAIN}")["verdict"] == "fail"
 

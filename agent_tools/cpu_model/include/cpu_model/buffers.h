@@ -6,6 +6,7 @@
 
 namespace cpu_model {
 CPU_MODEL_API int64_t reserve_local(const Call& call, Space space, int64_t bytes);
+CPU_MODEL_API void give_buffer(int64_t first, int64_t bytes, bool of_queue); // in UB
 CPU_MODEL_API void release_local(const Call& call);
 
 // An event is a HardEvent. A queue hands a buffer to the next pipe with the lowest id that is free.
@@ -167,6 +168,8 @@ public:
         queue = {};
         queue.first_ = Reserve(Position, count, bytes, site);
         queue.count_ = count;
+        if (SpaceOf(Position) == cpu_model::Space::UB)
+            cpu_model::give_buffer(queue.first_.address_.bufferAddr, count * queue.first_.GetSize(), true);
         return true;
     }
 

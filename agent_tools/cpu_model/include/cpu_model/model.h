@@ -80,6 +80,7 @@ enum class Round : uint8_t { NearestEven, Floor, Ceil, NearestAway, Truncate, Od
 // The bytes of a TBuf or of a queue's buffer. With no end, a tensor may use all of its memory space.
 struct Bounds {
     int32_t first = 0, end = 0;
+    bool guessed = false; // from the address alone, so only a write that runs over the end is sure to be wrong
 };
 
 // A tensor operand.

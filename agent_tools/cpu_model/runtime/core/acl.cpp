@@ -107,9 +107,7 @@ void inspect_result(uint8_t* copy, const uint8_t* source, const uint16_t* marks,
         const Writer& writer = writer_of(marks[first_nan]);
         snprintf(message, sizeof message, "wrote NaN to element %ld of the result allocated at %s:%d (%ld in all)",
                  first_nan * 8 / bits_of(writer.type), allocated.file, allocated.line, nans);
-        if (first_unwritten_read.instruction) report("cause", first_unwritten_read, "", name_of(Space::GM));
-        else if (const BlindRead* read = first_blind_read(writer.core))
-            report("cause", read->call, read->core, name_of(read->space));
+        report_blind_reads(writer.core);
         report("fail", writer.call, writer.core, message);
     }
     if (missing) {

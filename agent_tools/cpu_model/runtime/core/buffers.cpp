@@ -16,12 +16,27 @@ int64_t reserve_local(const Call& call, Space space, int64_t bytes)
     return start;
 }
 
+void give_buffer(int64_t first, int64_t bytes, bool of_queue)
+{
+    Pipes& self = pipes();
+    while (self.given_count && self.given[self.given_count - 1].end > first) --self.given_count;
+    if (self.given_count < MOST_BUFFERS) self.given[self.given_count++] = {int32_t(first), int32_t(first + bytes), of_queue};
+}
+
+const GivenBuffer* given_buffer(const Core& core, int64_t address)
+{
+    for (const GivenBuffer* one = core.pipes->given; one < core.pipes->given + core.pipes->given_count; ++one)
+        if (address < one->end) return address >= one->first ? one : nullptr;
+    return nullptr;
+}
+
 void release_local(const Call& call)
 {
     Pipes& self = pipes();
     for (int event = 0; event < PIPES * PIPES; ++event)
         for (int id = 0; self.buffers_freed[event] >> id; ++id)
             if (self.buffers_freed[event] >> id & 1) receive_buffer(call, event, id);
+    self.given_count = 0;
     memset(self.reserved, 0, sizeof self.reserved), memset(self.events_in_use, 0, sizeof self.events_in_use);
 }
 

@@ -76,6 +76,8 @@ void describe(const Conflict& conflict)
     finding.memory = memory;
     finding.first = conflict.first - name_memory(conflict, memory, sizeof memory);
     finding.last = finding.first + (conflict.end - conflict.first) - 1;
+    const GivenBuffer* given = given_buffer(core_of(conflict.later.stamp.lane), finding.first);
+    finding.in_queue = conflict.space == Space::UB && given && given->of_queue;
     const Place &later = finding.places[0], &earlier = finding.places[1];
     if (!on_one_core(conflict)) snprintf(core, sizeof core, " of %s", core_of(earlier.lane).name);
     report_finding(finding, "%s bytes %ld..%ld of %s on %s, which %s %s on %s%s, %s", later.verb, finding.first,

@@ -23,6 +23,7 @@ extern bool fault_pending; // in a library: the next synchronisation returns it
 [[noreturn]] void abandon(bool reported = false);
 
 void skip_division(int number, siginfo_t* info, void* context);
+extern volatile bool second_has_passed;
 bool stands_still(); // asked once a second
 bool stand_where_stopped(void* context); // false: the core stays at its last instruction
 void let_others_run();
@@ -42,6 +43,7 @@ struct Finding {
     Place places[3]; // where it shows, the other instruction, and a wait that nearly orders the two
     const char* memory;
     int64_t first, last; // bytes of that
+    bool in_queue;       // they are in a TQue's buffer
 };
 extern int errors_found;      // in this launch
 extern bool ran_out_of_order; // the launch will hang or is not modelled, and what it does until then means nothing
@@ -98,15 +100,9 @@ constexpr int64_t with_padding(int64_t bytes) { return round_up(bytes, BLOCK) + 
 Buffer* find_buffer(int64_t address);
 void add_buffer(const Buffer& buffer);
 void remove_buffer(Buffer* buffer);
-extern Call first_unwritten_read; // the likeliest source of a NaN
-// A core's first read of its own memory where nothing had written, which is the next likeliest.
-struct BlindRead {
-    char core[32];
-    Call call;
-    Space space;
-};
+// Reads of memory that nothing had written, which are the likely sources of a NaN that this core wrote.
 void note_blind_read(Space space);
-const BlindRead* first_blind_read(const char* core);
+void report_blind_reads(const char* core);
 const Writer& writer_of(uint16_t mark);
 uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool write);
 int64_t room_in(Space space); // with what is not the user's

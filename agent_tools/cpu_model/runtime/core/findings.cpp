@@ -48,8 +48,8 @@ void write_finding(const Finding& finding, const char* format, va_list values)
     if (finding.is_error && !errors_found++) last_fault = found;
     FILE* log = path && chip.checks_order ? fopen(path, "a") : nullptr;
     if (!log) return;
-    fprintf(log, "cpu-model-rule\t%s\t%s\t%ld\t%ld\n", finding.rule, finding.memory ? finding.memory : "",
-            finding.first, finding.last);
+    fprintf(log, "cpu-model-rule\t%s\t%s\t%ld\t%ld\t%d\n", finding.rule, finding.memory ? finding.memory : "",
+            finding.first, finding.last, finding.in_queue);
     for (const Place& place : finding.places)
         if (place.origin) write_place(log, place);
     fclose(log);

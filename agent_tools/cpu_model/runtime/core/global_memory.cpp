@@ -37,27 +37,33 @@ uint16_t current_writer(DType type)
 
 } // namespace
 
-Call first_unwritten_read;
+static Call first_unwritten_read; // of GM
 
-static BlindRead blind_reads[256];
-
-const BlindRead* first_blind_read(const char* core)
-{
-    for (const BlindRead& read : blind_reads)
-        if (!read.core[0] || !strcmp(read.core, core)) return read.core[0] ? &read : nullptr;
-    return nullptr;
-}
+// A core's first reads of its own memory where nothing had written.
+static struct {
+    char core[32];
+    Call call;
+    Space space;
+} blind_reads[1024];
+static int blind_count;
 
 void note_blind_read(Space space)
 {
-    if (pipes().has_read_blindly) return;
-    pipes().has_read_blindly = true;
-    for (BlindRead& read : blind_reads) {
-        if (read.core[0]) continue;
-        read = {"", running_record->origin->call, space};
-        read.call.origin = running_record->origin;
-        return void(strcpy(read.core, core().name));
-    }
+    constexpr int MOST_OF_A_CORE = 8;
+    Pipes& self = pipes();
+    if (self.blind_reads == MOST_OF_A_CORE || blind_count == sizeof blind_reads / sizeof *blind_reads) return;
+    for (int i = blind_count; i--;)
+        if (blind_reads[i].call.origin == running_record->origin && !strcmp(blind_reads[i].core, core().name)) return;
+    ++self.blind_reads;
+    blind_reads[blind_count] = {"", running_record->origin->call, space};
+    strcpy(blind_reads[blind_count++].core, core().name);
+}
+
+void report_blind_reads(const char* core)
+{
+    if (first_unwritten_read.instruction) report("cause", first_unwritten_read, "", name_of(Space::GM));
+    for (int i = 0; i < blind_count; ++i)
+        if (!strcmp(blind_reads[i].core, core)) report("cause", blind_reads[i].call, core, name_of(blind_reads[i].space));
 }
 
 const Writer& writer_of(uint16_t mark) { return writers[mark - FIRST_WRITER]; }

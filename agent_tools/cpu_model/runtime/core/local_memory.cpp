@@ -41,7 +41,9 @@ uint8_t* access_local(const Ref& tensor, int64_t offset, int64_t bytes, bool wri
         fault("%s bytes %ld..%ld of %s, which holds %ld", verb, first, end - 1, name_of(tensor.space),
               capacity(tensor.space));
     const Bounds& buffer = tensor.buffer;
-    if (buffer.end && bytes && (first < buffer.first || end > buffer.end))
+    bool leaves = buffer.guessed ? write && first <= buffer.end && end > buffer.end
+                                 : buffer.end && (first < buffer.first || end > buffer.end);
+    if (leaves && bytes)
         fault("%s bytes %ld..%ld of a buffer in %s to which InitBuffer gave %d bytes", verb, first - buffer.first,
               end - buffer.first - 1, name_of(tensor.space), buffer.end - buffer.first);
     return local_base(owner ? *owner : owner_of(tensor.space), tensor.space) + first;

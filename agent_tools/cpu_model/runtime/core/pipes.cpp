@@ -217,6 +217,8 @@ bool issue(const Call& call, int units)
     Pipes& self = pipes();
     self.issuing = origin_of(call);
     core().call.origin = self.issuing;
+    if (second_has_passed && getenv("CPU_MODEL_LOG"))
+        second_has_passed = false, report("busy", core().call, core().name, "the kernel was last seen here");
     if (turn_is_over(self)) let_others_run();
     return true;
 }

@@ -123,9 +123,16 @@ struct RegFunction {
     uint32_t ended[4][3]; // what the barriers so far put before each kind of access
 };
 
+constexpr int MOST_BUFFERS = 64;
+struct GivenBuffer {
+    int32_t first, end;
+    bool of_queue;
+};
+const GivenBuffer* given_buffer(const Core& core, int64_t address);
+
 // A core's part of the schedule. All zeros is its state at the start.
 struct Pipes {
-    bool has_read_blindly;
+    int blind_reads;
     int block, first_lane; // the lane counts from the block's first
     Pipe of[PIPES];
     int queued;
@@ -151,6 +158,8 @@ struct Pipes {
     RegFunction function;
 
     int64_t reserved[SPACES];
+    GivenBuffer given[MOST_BUFFERS]; // in UB, by address
+    int given_count;
     uint8_t events_in_use[PIPES * PIPES], buffers_freed[PIPES * PIPES]; // TPipe's pool: a bit for each id
 };
 

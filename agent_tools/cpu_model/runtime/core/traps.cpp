@@ -26,8 +26,11 @@ void skip_division(int number, siginfo_t* info, void* context)
     signal(number, SIG_DFL), raise(number);
 }
 
+volatile bool second_has_passed;
+
 bool stands_still()
 {
+    second_has_passed = true;
     constexpr int MOST_SECONDS = 3;
     static uint64_t last;
     static int seconds;
