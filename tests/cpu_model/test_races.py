@@ -181,6 +181,14 @@ def test_the_same_value_from_two_cores_is_a_warning():
     assert (ran.rules(), ran.trouble) == (["same-value"], "")
 
 
+def test_a_reader_needs_to_wait_for_only_one_of_two_equal_writes():
+    for waited, values, rules in (("v0", 2, {"same-value"}), ("v1", 2, {"same-value"}), ("v0", 3, {"core-race"})):
+        steps = [("v0", "fill", 0, 2, 32), ("v1", "fill", 0, values, 32), *event("v", V, MTE3)]
+        steps += [(core, "store", 0, 0, 32) for core in ("v0", "v1")]
+        steps += [*event(waited, MTE3, MTE2), (waited, "load", 64, 0, 32)]
+        assert rules <= set(run(steps).rules()) <= rules | {"same-value"}
+
+
 def test_filling_a_buffer_again_is_a_warning_only_with_the_same_constant():
     first = [("v0", "fill", 256, 7, 256), *event("v0", V, MTE3), STORE]
     assert run([*first, ("v0", "fill", 256, 7, 256)], "3510").rules() == ["same-value"]

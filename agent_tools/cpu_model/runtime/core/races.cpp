@@ -100,6 +100,19 @@ bool repeats_last_write(History history)
     return same && (!write.hides_earlier || write.stamp.lane == current.stamp.lane);
 }
 
+// Two cores may write the same values, which is why a history keeps both writes. A read then needs only one of them.
+bool has_twin_write(History history, const Access& earlier)
+{
+    bool reads = current.use == Use::Read;
+    if (!reads && (earlier.use != Use::Read || !repeats_last_write(history))) return false;
+    for (; history; history = latest(history).earlier) {
+        const Access& write = latest(history);
+        if (write.use == Use::Write && (hazard_after(write) == Hazard::None) == reads)
+            return earlier.use == (reads ? Use::Write : Use::Read);
+    }
+    return false;
+}
+
 History check(History history, const uint8_t* byte)
 {
     bool replaces = current.use == Use::Write;
@@ -109,7 +122,8 @@ History check(History history, const uint8_t* byte)
         if (commute(earlier.use, current.use)) continue;
         Hazard hazard = hazard_after(earlier);
         if (hazard == Hazard::None) continue;
-        if ((earlier.use == Use::Write || current.constant) && repeats_last_write(history))
+        if (((earlier.use == Use::Write || current.constant) && repeats_last_write(history)) ||
+            (checked.space == Space::GM && has_twin_write(history, earlier)))
             hazard = Hazard::SameValue, replaces = false;
         report_conflict({hazard, earlier, current, checked.space, byte, checked.end, history});
         if (hazard == Hazard::Race && earlier.maybe_flag && current.maybe_flag && current.use == Use::Read)
