@@ -199,6 +199,7 @@ void cast(const Call& call, DType to, DType from, Register& dst, const Register&
     using namespace AscendC::Reg;
     if (!issue_in_place(call, PIPE_V, {})) return;
     if (from != to) require_conversion(from, to, trait.roundMode, Operands::InRegisters);
+    if (trait.roundMode == AscendC::RoundMode::CAST_HYBRID) unmodelled("the hybrid rounding to hifloat8_t");
     int widest = bits_of(to) > bits_of(from) ? bits_of(to) : bits_of(from),
         narrowest = lesser(bits_of(to), bits_of(from));
     int pair = narrowest == 4 ? 2 : 1, ratio = widest / narrowest;

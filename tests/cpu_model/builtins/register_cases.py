@@ -253,3 +253,18 @@ case(
     np.r_[I, I],
     stores=False,
 )
+
+# HiFloat8: codes with each prefix, and values that lie between codes or past the largest.
+CODES = {0: 0, 1: 2**-22, 7: 2**-16, 8: 1, 0x0F: 1.875, 0x10: 2, 0x18: 0.5, 0x28: 8, 0x3F: 1.875 / 8, 0x43: 28}
+CODES |= {0x5C: 2**-7, 0x60: 256, 0x6E: 2**15, 0x7E: 2**-15, 0x88: -1, 0x6F: np.inf}
+BETWEEN = {1.0625: 0x09, 1.06: 8, 2**-23: 1, -(2**-24): 0, 40959: 0x6E, 40960: 0x6F, -30: 0xC4}
+case(
+    "vcvt(c, (vector_hif8&)a, all, PART_P0, MODE_ZEROING)",
+    first(list(CODES.values()), np.float32),
+    first(list(CODES), np.uint32),
+)
+case(
+    "set_ctrl(0); vcvt((vector_hif8&)c, a, all, ROUND_A, RS_DISABLE, PART_P0, MODE_ZEROING)",
+    first([*CODES, *BETWEEN.values()], np.uint32),
+    first([*CODES.values(), *BETWEEN], np.float32),
+)

@@ -94,7 +94,7 @@ void inspect_result(uint8_t* copy, const uint8_t* source, const uint16_t* marks,
         } else if (marks[at] >= FIRST_WRITER) {
             DType type = writer_of(marks[at]).type;
             step = ceil_div(bits_of(type), 8);
-            bool comparable = is_float(type) && type != DType::HIF8 && at + step <= bytes;
+            bool comparable = is_float(type) && at + step <= bytes;
             if (!comparable || !isnan(decode(type, copy + at, 0))) continue;
             if (!nans++) first_nan = at;
             if (hides_nan) memset(copy + at, UNWRITTEN, step);

@@ -40,6 +40,7 @@ void check_mode(QuantMode_t mode, DType from, DType to)
         {DType::F32, DType::HIF8}, {DType::F32, DType::HIF8}, {DType::I32, DType::BF16}, {DType::F32, DType::F16},
         {DType::F32, DType::BF16}, {DType::F32, DType::F32}};
     if (mode >= QF322FP8_PRE) require_arch(3510, "this quantPre mode");
+    if (mode / 2 == QF322HIF8_PRE_HYBRID / 2) unmodelled("the hybrid rounding to hifloat8_t");
     Conversion wanted = is_scaled(mode)   ? SCALED[(mode - DEQF16) / 2]
                         : mode == NoQuant ? Conversion{from, from}
                                           : Conversion{DType::F32, mode == F322F16 ? DType::F16 : DType::BF16};

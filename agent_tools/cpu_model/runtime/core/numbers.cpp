@@ -18,8 +18,7 @@ Format format_of(DType type)
         case DType::E4M3: return {3, -6, 0x7e, 0x7f, 0x7f};
         case DType::E5M2: return {2, -14, 0x7b, 0x7c, 0x7f};
         case DType::E2M1: return {1, 0, 7, 7, 0};
-        case DType::E1M2: return {2, 0, 7, 7, 0};
-        default: unmodelled("arithmetic on hifloat8_t");
+        default: return {2, 0, 7, 7, 0};
     }
 }
 
@@ -48,6 +47,35 @@ uint64_t float_bits(DType type, double value, Round round, bool saturate)
     if (magnitude <= format.largest) return sign | magnitude;
     bool inward = round == Round::Truncate || round == Round::Odd || round == (sign ? Round::Ceil : Round::Floor);
     return sign | (saturate || inward ? format.largest : format.infinity);
+}
+
+constexpr int HIF8_INFINITY = 0x6f, HIF8_NAN = 0x80;
+
+// HiFloat8 begins with a prefix that says how many bits the exponent has. Those are a sign and a magnitude without its
+// leading one. The code of infinity gives the value that it would otherwise have.
+double hif8_magnitude(int bits)
+{
+    if (bits < 8) return bits ? power_of_two(bits - 23) : 0;
+    int exponent_bits = bits >= 32 ? bits / 32 + 1 : bits / 16, mantissa_bits = lesser(3, 5 - exponent_bits),
+        exponent = 0;
+    if (exponent_bits) {
+        int field = bits >> mantissa_bits, leading = 1 << (exponent_bits - 1);
+        exponent = (field & leading ? -1 : 1) * (leading | (field & (leading - 1)));
+    }
+    return (1 << mantissa_bits | (bits & ((1 << mantissa_bits) - 1))) * power_of_two(exponent - mantissa_bits);
+}
+
+// Ties go away from zero.
+uint64_t hif8_bits(double value, bool saturate)
+{
+    if (isnan(value)) return HIF8_NAN;
+    double wanted = fmin(fabs(value), hif8_magnitude(HIF8_INFINITY)), nearest = 0;
+    int best = 0;
+    for (int bits = 1; bits < HIF8_NAN; ++bits) {
+        double other = hif8_magnitude(bits), gain = fabs(nearest - wanted) - fabs(other - wanted);
+        if (gain > 0 || (gain == 0 && other > nearest)) best = bits, nearest = other;
+    }
+    return (best - (saturate && best == HIF8_INFINITY)) | (best && value < 0 ? 0x80 : 0);
 }
 
 uint64_t integer_bits(DType type, double value, Round round, bool saturate)
@@ -89,6 +117,9 @@ double decode(DType type, const void* elements, int64_t index)
         case DType::F32: return __builtin_bit_cast(float, uint32_t(bits));
         case DType::F64: return __builtin_bit_cast(double, bits);
         case DType::E8M0: return bits == 0xff ? NAN : power_of_two(int(bits) - 127);
+        case DType::HIF8:
+            if (bits == HIF8_NAN) return NAN;
+            return (bits >> 7 ? -1 : 1) * (bits % 128 == HIF8_INFINITY ? INFINITY : hif8_magnitude(bits % 128));
         default: break;
     }
     Format format = format_of(type);
@@ -107,6 +138,7 @@ void encode(DType type, void* elements, int64_t index, double value, Round round
     if (type == DType::F32 && round == Round::NearestEven) bits = __builtin_bit_cast(uint32_t, float(value));
     else if (type == DType::F64) bits = __builtin_bit_cast(uint64_t, value);
     else if (type == DType::E8M0) bits = __builtin_bit_cast(uint32_t, float(value)) >> 23;
+    else if (type == DType::HIF8) bits = hif8_bits(value, saturate);
     else if (is_float(type)) bits = float_bits(type, value, round, saturate);
     else bits = integer_bits(type, value, round, saturate);
     set_bits(elements, index, bits_of(type), bits);
