@@ -2,8 +2,8 @@
 
 usage: python -m benchmarks.tile_mutants CHECKOUT SEED COUNT [copy|compute]
 
-It draws evenly from all places in the functions of the tiles that pass, and prints each mutant that survives. Whether
-one is equivalent is for a reader to decide. The checkout is only read.
+It draws evenly from all places in the functions of the tiles that pass, and prints each mutant that does not
+fail. Whether one is equivalent is for a reader to decide. The checkout is only read.
 """
 
 import random
@@ -113,7 +113,7 @@ def main(checkout: str, seed: str, count: str, kind: str = "") -> None:
         for some in _rounds(random.Random(int(seed)).sample(places, min(int(count), len(places)))):
             for mutant, outcome in _outcomes(some, root):
                 tally[outcome] += 1
-                if outcome not in ("fail", "does not compile"):
+                if outcome != "fail":
                     print(f"{outcome}  {mutant.describe()}", flush=True)
     print(", ".join(f"{number} {outcome}" for outcome, number in tally.most_common()))
 

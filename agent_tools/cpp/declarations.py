@@ -109,6 +109,7 @@ class Collector:
                 arguments = split_list(self.code, match.start(2))[0]
         signature = one_line(self.code[span.start : head_end or span.end]).rstrip("; ")
         text = one_line(self.code[name_span.start : name_span.end])
+        text = re.sub(r"^operator ?\( ?\)", "operator()", text)
         return Declaration(kind, text, scope, span, name_span, 0, signature, arguments=arguments)
 
     def _type(self, node: Node, scope: str, start: int) -> Iterator[Declaration]:

@@ -182,7 +182,9 @@ def plain_layout(operand: Operand) -> Code:
     if kind.startswith("Padding"):
         return made(kind, "uuuu", rows, columns, *size)
     if kind == "NDC1HWC0":
-        return made(f"{kind}::MakeLayout", "uuuuuu", 1, 1, columns // block, rows // IMAGE_WIDTH, IMAGE_WIDTH, block)
+        # A copy reads the depth of its source's layout as the dilation.
+        image = axes[1].stride // (size[0] * block), columns // block, rows // IMAGE_WIDTH, IMAGE_WIDTH, block
+        return made(f"{kind}::MakeLayout", "uuuuuu", 1, *image)
     if kind == "KDC1KHKWN1N0C0":
         return made(f"{kind}::MakeLayout", "uuuu", rows // block, columns // FRACTAL_ROWS, FRACTAL_ROWS, block)
     down, across = (a if a.group else Axis(a.step, n, n * a.step) for a, n in zip(axes, (rows, columns), strict=True))

@@ -11,7 +11,7 @@ from agent_tools.cpp.reader import read_source
 from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.library import near_names, open_index
 from agent_tools.project.includes import resolve
-from agent_tools.project.layouts import TILE_CALL_TYPES, TILE_FOUNDATIONS
+from agent_tools.project.layouts import TILE_CALL_TYPES, TILE_FOUNDATIONS, VENDOR_FOLDERS
 from agent_tools.tile.components import Component, find_components
 from agent_tools.tile.recognition import sort_out
 from agent_tools.tile.reports import Skipped
@@ -20,6 +20,10 @@ from agent_tools.workspace.cache import digest
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
+
+
+def _is_own(path: str) -> bool:
+    return not path.startswith("/") and {"..", *VENDOR_FOLDERS}.isdisjoint(path.split("/"))
 
 
 class Catalog:
@@ -47,17 +51,21 @@ class Catalog:
 
     def select(self, typed: str | None, arch: str | None) -> list[Component]:
         wanted = required_arch(arch)
-        found = self.components if typed is None else self._named(typed)
+        found = self._own() if typed is None else self._named(typed)
         if not (found := [component for component in found if not wanted or wanted in component.symbol.archs]):
             raise UserError(f"no such tile exists on {wanted}; leave out --arch")
         return found
+
+    def _own(self) -> list[Component]:
+        """Without the tiles of the libraries that the checkout uses, unless it has no others."""
+        return [component for component in self.components if _is_own(component.path)] or self.components
 
     def skipped(self, typed: str | None, commit: str | None = None) -> list[Skipped]:
         """The tile code that a choice takes in, and that is not checked."""
         changed = set(self.repo.changed_since(commit)) if commit else None
         found = [one for one in self._skipped if changed is None or one.path in changed]
         if typed is None:
-            return found
+            return [one for one in found if _is_own(one.path)]
         path = self.repo.relative(typed)
         return [one for one in found if one.name == typed or path == "." or f"/{path}/" in f"/{one.path}/"]
 

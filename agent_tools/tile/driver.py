@@ -104,6 +104,9 @@ class Driver:
     def _build(self, routines: list[Routine]) -> None:
         includes = self._catalog.includes([routine.component for routine in routines])
         head = "".join(f'#include "{name}"\n' for name in ("driver.h", *includes))
+        if any(not routine.component.declaration.scope.startswith("Catlass") for routine in routines):
+            # Libraries that stand on CATLASS count on some earlier header to say this.
+            head = f"namespace Catlass {{}} using namespace Catlass;\n{head}"
         table = ", ".join(f"Catlass::call{number}" for number in range(len(routines)))
         main = f"tile_check::Call all[] = {{{table}}}; int main(int, char** v) {{ return tile_check::serve(v, all); }}"
         source = head + numbered(map(_function, count(), routines)) + main

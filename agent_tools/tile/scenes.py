@@ -84,8 +84,10 @@ def scene_of(variant: Variant, shape: Shape) -> Scene:
         described = max(dst.described[0], shape.extent[0] * shape.matrices), dst.described[1]
         dst = dst._replace(described=described, matrix_stride=dst.layout.axes[0].step, row_step=shape.matrices)
     if src.layout.kind == "NDC1HWC0" and shape.other_way:
-        # The same memory, as an image with one block of channels at each depth.
-        src = src._replace(described=(src.described[0], per_block(src.element)))
+        # The same memory, as an image with one block of channels at each depth, of which every second is read.
+        pixels, channels = src.layout.axes
+        dilated = src.layout._replace(axes=(pixels, channels._replace(stride=2 * channels.stride)))
+        src = src._replace(layout=dilated, described=(src.described[0], per_block(src.element)))
     if "subBlockId" in variant.roles and shape.other_way:
         dst = dst._replace(space="UB1")
     if "scaleTensor" in variant.roles:

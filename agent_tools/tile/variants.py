@@ -85,7 +85,7 @@ class Variant:
 
 def variants_of(component: Component, siblings: list[Component], symbols: list[Symbol]) -> list[Variant]:
     """`siblings` are all components, since a more special one takes its element types away from this one."""
-    _require_oracle(component)
+    _require_reference(component)
     found: list[Variant] = []
     for worker in component.workers:
         for arch in component.symbol.archs:
@@ -101,7 +101,13 @@ def variants_of(component: Component, siblings: list[Component], symbols: list[S
     return found
 
 
-def _require_oracle(component: Component) -> None:
+def _require_reference(component: Component) -> None:
+    if re.search(r"shmem|hccl", component.text, re.I):
+        raise NoReference("it copies between devices, and the CPU model has only one")
+    if component.route == "UB-GM" and ("VectorLayout" in component.src.layouts) != (
+        "VectorLayout" in component.dst.layouts
+    ):
+        raise NoReference("its layouts do not say which elements of the matrix make up the vector")
     for side, which in ((component.src, "source"), (component.dst, "destination")):
         if not side.layouts or not side.space:
             raise NoReference(f"its declaration does not say the layout of its {which}")

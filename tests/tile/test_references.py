@@ -68,6 +68,31 @@ def test_planted_faults_fail_with_their_cause(tiles, faults):
         assert said in results[name]["detail"]
 
 
+def test_a_race_between_a_tiles_own_instructions_fails(tiles):
+    moving = "AscendC::DataCopyPad(dst[row"
+    doubling = "{ AscendC::Muls(src, src, T(1), 8); "
+    tiles.edit(PRODUCTS, moving, doubling + moving)
+    tiles.edit(PRODUCTS, "0, 0, 0));", "0, 0, 0)); }")
+
+    result = checked(tiles, "CopyUbToGmAdding", "--arch", "2201")["CopyUbToGmAdding"]
+
+    assert result["verdict"] == "fail"
+    assert "nothing orders the two" in result["detail"]
+
+
+def test_the_tiles_of_a_library_that_is_used_are_left_out_unless_named(library):
+    shutil.copytree(library.root / "include", library.root / "3rdparty/catlass/include")
+    shutil.rmtree(library.root / "include")
+    own = (MORE / ARITHMETIC).read_text().replace("Catlass::Epilogue::Tile", "Ours::Tile")
+    library.write({"include/ours/tile/arithmetic.hpp": own})
+
+    listed = library.json("tile", "list")["components"]
+
+    assert {row["path"] for row in listed} == {"include/ours/tile/arithmetic.hpp"}
+    assert library.json("tile", "list", "CopyGmToL1")["components"]
+    assert checked(library, "Weigh", "--arch", "2201")["Weigh"]["verdict"] == "pass"
+
+
 @pytest.mark.parametrize(
     ("formula", "verdict"), [("a * s + 2", "pass"), ("a * s + 3", "fail"), ("a * b", "not-modelled")]
 )

@@ -232,7 +232,11 @@ def _unfolding(signature: Signature, element: str, sliding: _Sliding) -> Experim
     written = call.matrix("dst", "L0A", dst._replace(described=(rows, dst.extent[1])))
     written.want(Wanted(places_of(dst), numbers), slice(None))
     call.experiment.say(f"uint8_t padList[] = {{{', '.join([f'uint8_t({U32})'] * 4)}}};", *sliding.padding)
-    call.arguments |= {p.name: Code("padList") for p in signature.inputs if "pad" in p.name.lower()}
+    if pads := named(signature, "pad"):
+        call.arguments[pads.name] = Code("padList")
+    else:
+        # It is not told of the image's edges, so its caller sets them.
+        call.experiment.say(f"AscendC::SetFmatrix({U32}, {U32}, padList, AscendC::FmatrixMode::FMATRIX_LEFT);", h, w)
     call.arguments |= {"l1H": number(h), "l1W": number(w)}
     return call.made(constructed=_constructed(signature, sliding))
 

@@ -105,7 +105,7 @@ def gemv_plans(signature: Signature) -> list[Plan]:
     element = (signature.asked(element) or ["half"])[0]
     vector = 8 * per_block(element)
     shapes = [(21, 2 * vector + 19), (32, vector), (5, 7), (1, 1), (vector + 9, vector + 70), (2 * vector - 3, 29)]
-    shapes += [(17, 32), (19, 3 * vector), (70, vector // 2), (vector - 3, 3 * vector + 5)]
+    shapes += [(17, 32), (19, 3 * vector), (70, vector // 2), (45, 7), (vector - 3, 3 * vector + 5)]
     return [Plan("matrix by vector", "y + A @ x", [_gemv(signature, element, kind[0], *shape) for shape in shapes])]
 
 

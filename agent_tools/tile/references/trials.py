@@ -87,7 +87,8 @@ def _routine(experiment: Experiment) -> Routine:
     text = " ".join(code.text for code in experiment.code)
     if (cores := experiment.cores) > 1:
         identity = f"auto& own = cpu_model::registers(); own.sub_block = core, own.sub_blocks = {cores};"
-        text = f"for (int core = 0; core < {cores}; ++core) {{ {identity} {text} }}"
+        share = f"{identity} {{ {text} }} AscendC::PipeBarrier<PIPE_ALL>();"
+        text = f"for (int core = 0; core < {cores}; ++core) {{ {share} }}"
     return Routine(
         signature.component, signature.component, signature.overload, signature.arch, "", tuple(memories), text
     )

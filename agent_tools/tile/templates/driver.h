@@ -145,7 +145,8 @@ inline int serve(char** arguments, const Call* calls)
         reads.count = writes.count = 0;
         itimerval limit{{0, 0}, {SECONDS_A_CALL, 0}};
         setitimer(ITIMER_VIRTUAL, &limit, nullptr);
-        report(cpu_model::run_on_core([&] { calls[request.call](numbers); }), out);
+        auto call = [&] { calls[request.call](numbers); };
+        report(g_coreType == AscendC::AIV ? cpu_model::run_on_vector_core(call) : cpu_model::run_on_core(call), out);
     }
     return 0;
 }

@@ -17,7 +17,7 @@ struct Fault {
 // Called for each run of bytes that an instruction reads or writes, after the bounds check and before the access.
 using AccessHook = void (*)(const Call& call, Space space, uint8_t* memory, int64_t bytes, bool write);
 
-CPU_MODEL_API const Fault* run_alone(int arch, void (*body)(void*), void* context);
+CPU_MODEL_API const Fault* run_alone(int arch, void (*body)(void*), void* context, bool as_vector_core = false);
 CPU_MODEL_API uint8_t* local_memory(Space space, int vector_core = 0);
 CPU_MODEL_API int64_t capacity_on(int arch, Space space);
 CPU_MODEL_API int cube_cores(int arch);
@@ -31,6 +31,13 @@ template <class Body>
 const Fault* run_on_core(Body body)
 {
     return run_alone(__NPU_ARCH__, [](void* context) { (*static_cast<Body*>(context))(); }, &body);
+}
+
+// The same on a vector core, where a race between the body's own instructions is a fault too.
+template <class Body>
+const Fault* run_on_vector_core(Body body)
+{
+    return run_alone(__NPU_ARCH__, [](void* context) { (*static_cast<Body*>(context))(); }, &body, true);
 }
 
 } // namespace cpu_model

@@ -280,19 +280,19 @@ void launch(const Call& call, const Launch& launch)
     else report("ran", call, "", "");
 }
 
-const Fault* run_alone(int arch, void (*body)(void*), void* context)
+const Fault* run_alone(int arch, void (*body)(void*), void* context, bool as_vector_core)
 {
-    Core* cores = lone_block();
+    Core *cores = lone_block(), *worker = cores + as_vector_core;
     lay_out_block(cores, true, 2, {"start", {}}, 0, 1);
-    cores->units = EITHER;
-    cores[1].pipes->finished = cores[2].pipes->finished = true;
-    chip.checks_order = chip.watches_accesses = false, order_seed = 0;
-    chip.arch = arch, chip.cores = chip.running = cores, chip.count = 3;
-    enter_cube = body, closure = context;
+    cores->units = as_vector_core ? CUBE : EITHER;
+    for (Core* other = cores; other < cores + 3; ++other) other->pipes->finished = other != worker;
+    chip.checks_order = chip.watches_accesses = chip.auto_sync = as_vector_core, order_seed = 0;
+    chip.arch = arch, chip.cores = cores, chip.running = worker, chip.count = 3;
+    enter_cube = enter_vector = body, closure = context;
     bool finished = run_kernel();
-    host.registers = cores->registers;
+    host.registers = worker->registers;
     chip.count = 0;
-    return finished ? nullptr : &last_fault;
+    return finished && !(as_vector_core && errors_found) ? nullptr : &last_fault;
 }
 
 uint8_t* local_memory(Space space, int vector_core)

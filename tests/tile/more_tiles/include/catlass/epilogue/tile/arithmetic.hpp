@@ -37,7 +37,7 @@ struct Shifted {
 
 template <class ArchTag, class ElementDst, class ElementSrc, class Shape>
 struct TileCast {
-    void operator()(LocalTensor<ElementDst> dst, LocalTensor<ElementSrc> src)
+    void operator () (LocalTensor<ElementDst> dst, LocalTensor<ElementSrc> src)
     {
         AscendC::Cast(dst, src, AscendC::RoundMode::CAST_RINT, Shape::COUNT);
     }
