@@ -8,11 +8,14 @@ from agent_tools.workspace.changes import Changes
 from agent_tools.workspace.repo import Repo
 
 NOT_VERIFIED = "generated, and neither built nor run"
+_BESIDE_A_RECORDING = {"version", "example", "executable", "name", "cases"}
 
 
 class Incomplete(Exception):
-    def __init__(self, spec: Spec) -> None:
-        self.result = OperatorResult.with_gaps(spec.executable, spec.open_gaps(), to_yaml(spec))
+    """No operator can be made. The result says why."""
+
+    def __init__(self, result: OperatorResult) -> None:
+        self.result = result
 
 
 def spec_of(repo: Repo, target: Target) -> Spec:
@@ -29,10 +32,37 @@ def spec_of(repo: Repo, target: Target) -> Spec:
 
 
 def finished_spec(repo: Repo, target: Target) -> Spec:
+    """Where gaps stay open and the caller has described nothing, the example's own runs take their place."""
     spec = spec_of(repo, target)
-    if spec.open_gaps():
-        raise Incomplete(spec)
-    return spec
+    if not spec.open_gaps():
+        return spec
+    if (target.given or {}).keys() - _BESIDE_A_RECORDING:
+        raise Incomplete(asking_for(spec))
+
+    from agent_tools.operators.reading.program import Unreadable
+    from agent_tools.operators.recorded.reader import recorded_spec
+    from agent_tools.operators.recorded.runs import ExampleFails
+
+    try:
+        return recorded_spec(repo, target, spec)
+    except Unreadable as why:
+        raise Incomplete(asking_for(spec, str(why))) from why
+    except ExampleFails as failure:
+        verdict, detail = failure.judgement
+        raise Incomplete(OperatorResult(spec.executable, verdict, f"the example, run by itself: {detail}")) from failure
+
+
+def asking_for(draft: Spec, obstacle: str = "") -> OperatorResult:
+    result = OperatorResult.with_gaps(draft.executable, draft.open_gaps(), to_yaml(draft))
+    result.detail += f"; the example's own runs cannot take their place: {obstacle}" if obstacle else ""
+    return result
+
+
+def as_our_gap(repo: Repo, target: Target, result: OperatorResult) -> OperatorResult:
+    """For an operator that was just made from an example that passes, a failure is not the kernel's."""
+    if result.verdict != "fail":
+        return result
+    return asking_for(spec_of(repo, target), f"it passes, but the operator made from it does not: {result.detail}")
 
 
 def conclude(results: list[OperatorResult], changes: Changes, on_npu: list[str], dry_run: bool) -> OperatorReport:

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec
+from agent_tools.operators.recording import RECORDER
 from agent_tools.operators.rendering import kernel_code, render, unused_name
 from agent_tools.operators.report import OperatorReport, OperatorResult
 from agent_tools.operators.spec import Spec
@@ -98,10 +99,11 @@ def _files(repo: Repo, spec: Spec, folder: Path) -> dict[str, bytes]:
         f"test_{spec.name}.py": ("test.py", for_scripts),
         "README.md": ("README.md", ""),
     }
-    return {
+    files = {
         path: render(f"extension/{template}", spec, licence, **values, **places).encode()
         for path, (template, licence) in templates.items()
     }
+    return files | ({RECORDER: spec.recording.recorder.encode()} if spec.recording else {})
 
 
 def _in_cmake(repo: Repo, path: str, folder: Path) -> str:

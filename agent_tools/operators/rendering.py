@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -16,12 +17,18 @@ from agent_tools.workspace.generating import templates_in
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_TEMPLATES = Path(__file__).with_name("templates")
 KERNEL_ATTRIBUTES = {"cube": "__cube__", "vec": "__vector__", "mix": "__mix__(1, 2)"}
 
 
 def render(template: str, spec: Spec, licence: str = "", **values: object) -> str:
-    text = _environment().get_template(f"{template}.j2").render(spec=spec, **values)
-    return licence + text.strip("\n") + "\n"
+    """An operator with a recording has templates of its own for some files."""
+    is_own = spec.recording and (_TEMPLATES / f"recorded/{template}.j2").is_file()
+    return licence + render_text(f"recorded/{template}" if is_own else template, spec=spec, **values)
+
+
+def render_text(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.j2").render(**values).strip("\n") + "\n"
 
 
 def has_our_checks(test: bytes, spec: Spec) -> bool:
@@ -31,6 +38,8 @@ def has_our_checks(test: bytes, spec: Spec) -> bool:
 
 def kernel_code(spec: Spec, meanings: Mapping[str, str]) -> tuple[str, str]:
     """The declarations and the statements. A type that `meanings` leaves out is the spec's own."""
+    if spec.recording:
+        return spec.kernel.declarations, ""
     known = {"launch": "LaunchKernel", "refuse": "RefuseProblem"}
     for tensor in spec.tensors:
         known[f"{tensor.name}_type"] = DTYPES[tensor.dtype or ""].ascend
@@ -57,9 +66,10 @@ def _as_function_body(python: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = templates_in(Path(__file__).with_name("templates"))
+    environment = templates_in(_TEMPLATES)
     environment.filters |= {
         "cpp": to_cpp,
+        "python": json.dumps,
         "function_body": _as_function_body,
         "used_in": lambda names, code: [name for name in names if re.search(rf"(?<![\w.]){name}\b", code)],
         "tuple": lambda items: f"({', '.join(items)}{',' * (len(items) == 1)})",

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from agent_tools.operators.formulas import names_in
+from agent_tools.operators.recording import Recording
 
 PLACEHOLDER = re.compile(r"\$([A-Za-z_]\w*)")
 FRACTAL_LAYOUTS = ("zN", "nZ")
@@ -64,6 +65,17 @@ class Spec:
     cases: dict[str, dict[str, float]] | None = None
     kernel: Kernel = field(default_factory=Kernel)
     gaps: dict[str, str] = field(default_factory=dict)  # why a field could not be read
+    recording: Recording | None = None  # stands for the shapes, the reference and the cases; no part of a spec file
+
+    @property
+    def arguments(self) -> dict[str, str]:
+        """The operator's, with their types in PyTorch's schema."""
+        kinds = {tensor.name: "Tensor" for tensor in self.inputs}
+        if self.recording:
+            kinds |= dict.fromkeys(self.recording.optional, "Tensor?")
+            numbers = (tensor for tensor in self.inputs if tensor.name in self.recording.numbers)
+            kinds |= {tensor.name: "float" if "float" in (tensor.dtype or "") else "int" for tensor in numbers}
+        return kinds | self.scalars
 
     @property
     def tensors(self) -> list[Tensor]:
@@ -97,6 +109,8 @@ class Spec:
         return [tensor for tensor in self.inputs if tensor.name not in copied or self.kernel.mentions(tensor.name)]
 
     def open_gaps(self) -> dict[str, str]:
+        if self.recording:
+            return {}
         needed: dict[str, object] = {"kernel.body": self.kernel.body, "reference": self.reference}
         needed |= {"kernel.setup": self.kernel.setup, "arch": self.arch}
         needed |= {"inputs": self.inputs or None, "outputs": self.outputs or None}
@@ -135,7 +149,7 @@ def to_plain(spec: Spec) -> dict[str, Any]:
             {key: value for key, value in fields.items() if key in ("dtype", "shape") or value != defaults[key]}
             for fields in plain[side]
         ]
-    del plain["gaps"]
+    del plain["gaps"], plain["recording"]
     if not spec.script:
         del plain["script"]
     return {"version": 1, "gaps": spec.open_gaps(), **plain}

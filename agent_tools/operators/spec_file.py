@@ -11,8 +11,8 @@ from agent_tools.workspace.schemas import load_yaml
 
 _LAUNCH_WORDS = ("launch", "allocate", "upload", "refuse", "stream", "cores")
 # Names that the generated C++ and Python use for themselves, and C++ keywords that a tensor might be called.
-_TAKEN = {*_LAUNCH_WORDS, "arguments", "case", "device", "ends", "inputs", "params", "refusal", "sizes", "torch"}
-_TAKEN |= {"auto", "bool", "char", "const", "default", "do", "double", "float", "int", "long", "new", "short", "this"}
+TAKEN = {*_LAUNCH_WORDS, "arguments", "case", "device", "ends", "inputs", "params", "refusal", "sizes", "torch"}
+TAKEN |= {"auto", "bool", "char", "const", "default", "do", "double", "float", "int", "long", "new", "short", "this"}
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def _contradictions(spec: Spec) -> list[str]:
     found += [
         f"the name '{name}' is reserved; choose another"
         for name in [spec.name, *names]
-        if name in _TAKEN or keyword.iskeyword(name)
+        if name in TAKEN or keyword.iskeyword(name)
     ]
     found += [
         f"nothing gives '{name}' a value; use it alone as an input's size, or put it in scalars or derived"

@@ -6,7 +6,9 @@ from agent_tools.operators.optest.files import FOLDER, OptestFiles
 from agent_tools.operators.optest.numbers import refuse_a_taken_number
 from agent_tools.operators.optest.removal import remove
 from agent_tools.operators.optest.writing import add_new, complete
+from agent_tools.operators.recording import RECORDER
 from agent_tools.operators.report import OperatorReport, OperatorResult
+from agent_tools.operators.spec import Spec
 from agent_tools.operators.targets import Target
 from agent_tools.project.cmake.syntax import parse
 from agent_tools.project.layouts import EXAMPLES
@@ -21,24 +23,26 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
     for folder in sorted({folder for folder in existing.values() if folder and force}):
         remove(tree, folder)
     results: list[OperatorResult] = []
-    written: dict[str, tuple[Target, list[str]]] = {}
+    written: dict[str, tuple[Target, Spec | None, list[str]]] = {}
     for target in targets:
         kept = None if force else existing[target.executable]
         try:
             if kept not in written:
-                folder, tests = _keep(repo, tree, target, kept) if kept else _write(repo, tree, target)
-                written[folder] = target, tests
+                is_recorded = f"kernels/{kept}/{RECORDER}" in tree
+                spec = finished_spec(repo, target) if not kept or (is_recorded and verify) else None
+                folder, tests = _keep(repo, tree, target, kept) if kept else _write(tree, spec)
+                written[folder] = target, spec, tests
         except Incomplete as incomplete:
             results.append(incomplete.result)
-    for folder, (target, _) in written.items():
+    for folder, (target, spec, _) in written.items():
         if verify:
             from agent_tools.operators.optest.verifying import verify_integration
 
             is_new = force or not existing[target.executable]
-            results.append(verify_integration(tree, folder, target, spec_of(repo, target), is_new=is_new))
+            results.append(verify_integration(tree, folder, target, spec or spec_of(repo, target), is_new=is_new))
         else:
             results.append(OperatorResult(folder, "untried", NOT_VERIFIED))
-    tests = [path for _, paths in written.values() for path in paths]
+    tests = [path for *_, paths in written.values() for path in paths]
     on_npu = [f"cd {FOLDER} && bash build.sh", f"pytest {' '.join(tests)}"]
     if force:
         # optest's JIT cache does not notice that a template has changed.
@@ -46,8 +50,8 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
     return conclude(results, tree.changes, on_npu, dry_run)
 
 
-def _write(repo: Repo, tree: OptestFiles, target: Target) -> tuple[str, list[str]]:
-    spec = finished_spec(repo, target)
+def _write(tree: OptestFiles, spec: Spec | None) -> tuple[str, list[str]]:
+    assert spec
     add_new(tree, spec)
     return spec.executable, [f"tests/test_{spec.executable}.py"]
 

@@ -64,11 +64,11 @@ class Design:
             return self.family.params
         if self.is_jit and "GemmParams" in self.structs and self.fields == {"alpha": "float", "beta": "float"}:
             return "GemmParams"
-        return f"{self.function}OpParams" if self.fields else self.base_params
+        return f"{self.function}OpParams" if self.fields or self.spec.recording else self.base_params
 
     @property
     def declares_params(self) -> bool:
-        return bool(self.fields) and self.params not in self.structs
+        return bool(self.fields or self.spec.recording) and self.params not in self.structs
 
     @property
     def addressed(self) -> list[str]:

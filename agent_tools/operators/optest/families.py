@@ -63,7 +63,7 @@ _FAMILIES = (
 
 
 def is_jit(spec: Spec) -> bool:
-    return bool(re.search(r"matmul|gemm|gemv", spec.executable.lower()))
+    return not spec.recording and bool(re.search(r"matmul|gemm|gemv", spec.executable.lower()))
 
 
 def family_for(spec: Spec, tree: OptestFiles) -> Family | None:

@@ -60,7 +60,8 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spe
         support = torch.build(files, "support.cpp", _ADAPTER_INCLUDES)
         adapter = torch.build(files, "adapter.cpp", _ADAPTER_INCLUDES)
     except BuildFailure as failure:
-        return replace(result, verdict=failure.verdict, detail=failure.detail)
+        result = replace(result, verdict=failure.verdict, detail=failure.detail)
+        return with_blame(tree.repo, target, result, None, spec if is_new else None)
     result.checked.append(f"the entry, the adapter and the registration compile against {torch.headers}")
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -68,13 +69,21 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spe
             Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, path).write_bytes(re.sub(rb"""(["'])npu(?::\d+)?\1""", b'"cpu"', tree.read(path)))
         optest = Optest(files, program, f"{FOLDER}/kernels/{folder}", support, adapter, prebuilt)
-        job = Job(list(found.tests), optest=optest, cases=spec.cases)
+        job = Job(list(found.tests), optest=optest)
+        job.take_cases(spec)
         if not spec.open_gaps() and not any(has_our_checks(tree.read(test), spec) for test in found.tests):
-            Path(scratch, "tests", ADDED_TEST).write_bytes(render("optest/added_test.py", spec).encode())
+            Path(scratch, "tests", ADDED_TEST).write_bytes(_added_test(spec, found))
             job.tests.append(f"tests/{ADDED_TEST}")
-            job.replayed = spec
+            job.replayed = None if spec.recording else spec
         mismatch = run_tests(job, tree.repo.root, Path(scratch), result)
     return with_blame(tree.repo, target, result, mismatch, spec if is_new else None)
+
+
+def _added_test(spec: Spec, found: Integration) -> bytes:
+    if not spec.recording:
+        return render("optest/added_test.py", spec).encode()
+    text = render("optest/test.py", spec, design={"wrapper": next((one.name for one in found.wrappers), spec.name)})
+    return text.replace('"npu"', '"cpu"').encode()
 
 
 def _support_source(tree: OptestFiles) -> bytes:

@@ -10,6 +10,7 @@ from agent_tools.operators.optest.chain import Chain, Integration, Row
 from agent_tools.operators.optest.design import Design
 from agent_tools.operators.optest.files import FOLDER, KERNEL_LIST, OPS, README, REGISTRY, OptestFiles, whole_lines
 from agent_tools.operators.optest.removal import cut_with_comments
+from agent_tools.operators.recording import RECORDER
 from agent_tools.operators.rendering import render
 from agent_tools.operators.spec import Spec
 from agent_tools.workspace.changes import Edit
@@ -62,6 +63,8 @@ class _Writer:
         if self.design.is_jit:
             self._create(f"{folder}/{name}.cpp", "optest/entry.cpp")
         self._create(f"{folder}/{name}{'_impl' * self.design.is_jit}.cpp", "optest/kernel.cpp", **self.design.code())
+        if self.spec.recording and f"{folder}/{RECORDER}" not in self.tree:
+            self.tree.put(f"{folder}/{RECORDER}", self.spec.recording.recorder.encode())
 
     def declaration(self) -> None:
         """Takes the place of a reservation, and otherwise keeps to the order of the examples' numbers."""

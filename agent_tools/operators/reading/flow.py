@@ -12,7 +12,7 @@ from agent_tools.cpp.statements import Statement
 from agent_tools.operators.reading.program import Program, Unreadable
 
 NAME = re.compile(r"(?<![\w.$])(?<!::)(?<!->)[A-Za-z_]\w*")
-_MAKES_DATA = re.compile(r"\b(?:Fill\w*Data|Gen\w*(?:Data|List)|ReadFile|rand)\s*[<(]")
+MAKES_DATA = re.compile(r"\b(?:Fill\w*Data|Gen\w*(?:Data|List)|ReadFile|rand)\s*[<(]")
 _CALL = re.compile(r"[\w:]+(?:<[^=]*>)?\s*\(")
 _METHOD_CALL = re.compile(r"(\w+)(?:\[.*?\])?(?:\.|->)\w+")
 PRINTS = re.compile(r"(?:std::)?(?:cout|cerr|printf|fprintf)\b")
@@ -70,8 +70,8 @@ def _note_writers(flow: Flow, program: Program) -> None:
     for statement in program.statements:
         if statement in copies:
             written = [copies[statement]]
-        elif _MAKES_DATA.search(statement.code):
-            written = [_variable(program, target, statement) for target in _filled_by(statement)]
+        elif MAKES_DATA.search(statement.code):
+            written = [_variable(program, target, statement) for target in filled_by(statement)]
             flow.made |= {name: statement for name in written if name and name not in flow.made}
         else:
             written = _written_by(statement) + _written_by_helpers(program, statement)
@@ -80,8 +80,8 @@ def _note_writers(flow: Flow, program: Program) -> None:
                 flow.writers[declaring].append(statement)
 
 
-def _filled_by(statement: Statement) -> list[str]:
-    maker = _MAKES_DATA.search(statement.code)
+def filled_by(statement: Statement) -> list[str]:
+    maker = MAKES_DATA.search(statement.code)
     assert maker
     if maker[0].startswith(("Fill", "ReadFile", "GenRandom")):
         position = 1 if maker[0].startswith("ReadFile") else 0

@@ -16,6 +16,7 @@ from agent_tools.cpp.statements import Statement, read_body, walk
 from agent_tools.cpp.templates.aliases import Aliases, truth
 
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e-?\d+)?(?=[fFuU]?$)")
+_ABOUT_THE_CORE = re.compile(r"\b__(?:DAV_|CCE_AICORE|NPU_DEVICE|NPU_HOST)")
 
 
 class Unreadable(Exception):
@@ -28,12 +29,17 @@ def as_compiled(data: bytes, arch: str, defines: list[str]) -> Source:
     values = {"CATLASS_ARCH": arch, "__NPU_ARCH__": arch}
     values |= {name: value or "1" for name, _, value in (define.partition(" ") for define in defines)}
     dead: list[Span] = []
+    left_open: set[int] = set()
     taken_before: dict[int, bool | None] = {}
 
     def is_live(offset: int) -> bool:
         return not any(span.holds(offset) for span in dead)
 
     for guard in source.guards:
+        # A kernel is compiled once for each kind of core, so such a choice stays in the code.
+        if _ABOUT_THE_CORE.search(guard.condition) or guard.directive.start in left_open:
+            left_open.add(guard.body.end)
+            continue
         values.update(
             (m.name, m.body) for m in source.macros if m.span.start < guard.body.start and is_live(m.span.start)
         )

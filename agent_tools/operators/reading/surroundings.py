@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agent_tools.cpp.directives import read_directives
 from agent_tools.cpp.masking import code_only
@@ -68,15 +68,25 @@ def undefined_parameters(sliced: Slice) -> list[str]:
 
 
 def declarations_for(sliced: Slice) -> str:
-    source, function = sliced.program.source, sliced.program.function
-    candidates = [found for found in source.declarations if found is not function and "golden" not in found.scope]
     wanted = sliced.outside_names() | set(names_used(" ".join(undefined_parameters(sliced))))
     cut_down = {launcher.program.function.span: _text_of_launcher(launcher) for launcher in sliced.launchers}
+    return gathered(sliced.program.source, wanted, cut_down, without=sliced.program.function)
+
+
+def gathered(source: Source, wanted: set[str], texts: Mapping[Span, str], *, without: Declaration | None = None) -> str:
+    """The wanted declarations and all that they use, some with other `texts`.
+
+    Code `without` its driver has no command line either.
+    """
+    candidates = [found for found in source.declarations if found is not without and "golden" not in found.scope]
     chosen: dict[int, str] = {}
     while True:
         known = {part for name in wanted for part in (name.partition("::")[0], *re.findall(r"(?=\b(\w+::\w+))", name))}
         named = [found for found in candidates if _is_named(found, known)]
-        more = {found.span.start: _in_scope(found, cut_down.get(found.span) or _text(source, found)) for found in named}
+        more = {
+            found.span.start: _in_scope(found, texts.get(found.span) or _text(source, found, parses=not without))
+            for found in named
+        }
         more |= {macro.span.start: source.text(macro.span).strip() for macro in source.macros if macro.name in known}
         if more.keys() <= chosen.keys():
             break
@@ -87,9 +97,9 @@ def declarations_for(sliced: Slice) -> str:
             )
         )
     for directive in re.finditer(rb"using namespace [\w:]+;", source.code):
-        is_local = any(found.span.holds(directive.start()) for found in source.declarations if found is not function)
+        is_local = any(found.span.holds(directive.start()) for found in source.declarations if found is not without)
         if not is_local and b"golden" not in directive[0] and directive[0].decode() not in chosen.values():
-            chosen[min(directive.start(), function.span.start) - len(source.code)] = directive[0].decode()
+            chosen[directive.start() - len(source.code)] = directive[0].decode()
     pieces = [text for _, text in sorted(chosen.items())]
     spaced = [f"\n{text}\n" if "\n" in text else text for text in pieces]
     return re.sub(r"\n{3,}", "\n\n", with_device_types("\n".join(spaced))).strip() + "\n"
@@ -119,11 +129,11 @@ def _is_named(found: Declaration, known: set[str]) -> bool:
     return any(name in known or f"{found.scope.rpartition('::')[2]}::{name}" in known for name in names)
 
 
-def _text(source: Source, found: Declaration) -> str:
+def _text(source: Source, found: Declaration, *, parses: bool) -> str:
     start, end = found.span
     # Without its command line and its defaulted constructor, an option struct can be filled with braces.
     parsing = [m for m in found.members if m.name in ("Parse", "HELPER") or "= default" in source.text(m.span)]
-    parsing = parsing if found.kind == "struct" and found.member("Parse") else []
+    parsing = parsing if found.kind == "struct" and found.member("Parse") and not parses else []
     edits = [Edit(member.span.start - start, member.span.end - start, b"") for member in parsing]
     text = re.sub(r"(?m)[ \t]+$", "", splice(source.data[start:end], edits).decode())
     return f"{text};" if found.kind != "function" and not text.endswith(";") else text

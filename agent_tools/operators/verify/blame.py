@@ -14,6 +14,7 @@ from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.series import Series
 from agent_tools.cpu_model.stage import Stage
 from agent_tools.cpu_model.steps import Manual
+from agent_tools.operators.attempts import as_our_gap
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.spec_file import to_yaml
@@ -30,6 +31,8 @@ def with_blame(
     repo: Repo, target: Target, result: OperatorResult, mismatch: Mismatch | None, spec: Spec | None
 ) -> OperatorResult:
     """`spec` is given if the operator's code was just generated from it, and so is the example's own."""
+    if spec and spec.recording:
+        return as_our_gap(repo, target, result)
     if not mismatch:
         return result
     if mismatch.reference_raised:

@@ -32,6 +32,8 @@ def verify_extension(
     repo: Repo, target: Target, spec: Spec, folder: Path, generated: dict[str, bytes], kept: dict[str, bytes]
 ) -> OperatorResult:
     result = OperatorResult(spec.executable, "untried", "")
+    is_edited = any(data != generated[path] for path, data in kept.items() if path.endswith((".cpp", ".h")))
+    fresh = None if is_edited else spec
     added = [path for part in ("include", "kernel", "src") for path in (folder / part).rglob("*") if path.is_file()]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in added} | generated | kept
     tree = Tree(repo.root, {f"{_PLACE}/{path}": data for path, data in files.items()})
@@ -49,17 +51,18 @@ def verify_extension(
         return replace(result, detail=str(missing))
     except BuildFailure as raised:
         failure = blamed(raised, tree, includes)
-        return replace(result, verdict=failure.verdict, detail=failure.detail)
+        result = replace(result, verdict=failure.verdict, detail=failure.detail)
+        return with_blame(repo, target, result, None, fresh)
 
     test = f"test_{spec.name}.py"
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, test).write_bytes(files[test])
-        job = Job([test], {"CATLASS_OP_DEVICE": "cpu", "CATLASS_OP_LIBRARY": str(library)}, cases=spec.cases)
+        job = Job([test], {"CATLASS_OP_DEVICE": "cpu", "CATLASS_OP_LIBRARY": str(library)})
+        job.take_cases(spec)
         if not has_our_checks(files[test], spec):
             Path(scratch, ADDED_TEST).write_bytes(generated[test])
             job.tests.append(ADDED_TEST)
         mismatch = run_tests(job, repo.root, Path(scratch), result)
     if result.verdict == "pass":
         result.host_library = str(library)
-    is_edited = any(data != generated[path] for path, data in kept.items() if path.endswith((".cpp", ".h")))
-    return with_blame(repo, target, result, mismatch, None if is_edited else spec)
+    return with_blame(repo, target, result, mismatch, fresh)

@@ -22,6 +22,7 @@ from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.verdict import Judgement
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.answer import ANSWER, Answer
+from agent_tools.operators.verify.recorded import ReadyRecords
 from agent_tools.operators.verify.replay import Replay
 from agent_tools.operators.verify.running import Job, Optest
 from agent_tools.operators.verify.tally import Comparisons, Tally
@@ -115,21 +116,23 @@ def _watch_wrappers(spec: Spec) -> None:
         vars(module).update({name: replay.watched(wrappers[name]) for name in own})
 
 
-def _run(*arguments: str) -> Tally:
+def _run(job: Job, *options: str) -> Tally:
     tally = Tally()
-    options = ["-q", "-s", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
-    pytest.main([*options, *arguments], plugins=[tally])
+    usual = ["-q", "-s", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+    pytest.main(
+        [*usual, *options, *job.tests], plugins=[tally, *([ReadyRecords(job.recording)] if job.recording else [])]
+    )
     return tally
 
 
-def _doubt(tally: Tally, tests: list[str]) -> Judgement | None:
+def _doubt(tally: Tally, job: Job) -> Judgement | None:
     """Right numbers count only if a kernel made them, so the tests must fail when the model skips each launch."""
     if not tally.own_launches:
         return Judgement("fail", "the test passes, but the operator launched no kernel")
     if tally.idle:
         return Judgement("fail", f"{tally.idle[0].rpartition('::')[2]} passes, but the operator launched no kernel")
     os.environ["CPU_MODEL_SKIP_KERNELS"] = "1"
-    still_passing = _run(*tests).passed
+    still_passing = _run(job).passed
     if unmoved := [test.rpartition("::")[2] for test in tally.cases if test in still_passing]:
         return Judgement("fail", f"{unmoved[0]} also passes when no kernel runs, so its result is not the kernel's")
     if still_passing >= tally.passed:
@@ -144,9 +147,9 @@ def main() -> NoReturn:
         _watch_wrappers(job.replayed)
     comparisons = Comparisons()
     with mock.patch("torch.testing.assert_close", comparisons):
-        tally = _run("-x", *job.tests)
+        tally = _run(job, "-x")
     if tally.answer.passed and not tally.answer.failure:
-        tally.answer.judgement = _doubt(tally, job.tests) or comparisons.doubt()
+        tally.answer.judgement = _doubt(tally, job) or comparisons.doubt()
     _finish(tally.answer)
 
 

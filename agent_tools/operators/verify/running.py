@@ -7,10 +7,12 @@ import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 import agent_tools
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.verdict import Judgement, last_words, trouble, warnings
+from agent_tools.operators.recording import Recording
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.answer import ADDED_TEST, ANSWER, Answer, Case, Mismatch
@@ -41,6 +43,11 @@ class Job:
     optest: Optest | None = None
     cases: dict[str, Case] | None = None  # ours, of which a pass needs one; None if the example's sizes are unknown
     replayed: Spec | None = None  # the added test calls the wrapper as the kept test does
+    recording: Recording | None = None
+
+    def take_cases(self, spec: Spec) -> None:
+        self.recording = spec.recording
+        self.cases = cast("dict[str, Case]", spec.recording.cases) if spec.recording else spec.cases
 
 
 def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -> Mismatch | None:
@@ -70,7 +77,18 @@ def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -
         result.checked += [f"its cases: {', '.join(dict.fromkeys(answer.labels))}"] if answer.labels else []
         result.checked.append("the test fails when no kernel runs")
         result.warnings += [f"not checked: {reason}" for reason in answer.not_checked]
-    return answer.mismatch if result.verdict == "fail" else None
+        if job.recording:
+            _say_what_was_recorded(job.recording, result)
+    return answer.mismatch if result.verdict == "fail" and not job.recording else None
+
+
+def _say_what_was_recorded(recording: Recording, result: OperatorResult) -> None:
+    result.detail += ", with the example's own runs as the reference"
+    result.checked.append("in each case the example passes its own comparison, and the operator gives its results")
+    result.warnings += [f"not checked: {reason}" for reason in recording.records.not_checked]
+    names = next(iter(recording.cases.values()))
+    if single := [f"{name} = {values[0]}" for name in names if len(values := recording.tested(name)) == 1]:
+        result.warnings.append(f"not checked: other values than {', '.join(single)}; give `cases` with --spec for more")
 
 
 def _complaint(answer: Answer, outcome: Outcome) -> Judgement | None:

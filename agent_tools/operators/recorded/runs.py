@@ -1,0 +1,135 @@
+"""Runs the recording copy of an example on the CPU model, as `run` would, and keeps what each run saved."""
+
+from __future__ import annotations
+
+import pickle
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from agent_tools.cpu_model.build import build
+from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.cpu_model.process import Limits, Outcome
+from agent_tools.cpu_model.recipe import read_recipe
+from agent_tools.cpu_model.scripts import Scripts
+from agent_tools.cpu_model.series import Series
+from agent_tools.cpu_model.shapes import SHAPES
+from agent_tools.cpu_model.stage import Stage, Watch
+from agent_tools.cpu_model.verdict import Judgement
+from agent_tools.operators.reading.program import Unreadable
+from agent_tools.operators.recording import Record, Records
+from agent_tools.operators.targets import Target
+from agent_tools.project.examples import choose_examples
+from agent_tools.project.model import Example
+from agent_tools.workspace.cache import digest, made
+from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.tree import Tree
+
+_SMALLEST_SIZE = 16  # a smaller number on the command line may be a mode, a stride or a number of heads
+Cases = dict[str, dict[str, float]]
+
+
+class ExampleFails(Exception):
+    def __init__(self, judgement: Judgement) -> None:
+        self.judgement = judgement
+
+
+@dataclass
+class _RecordingStage(Stage):
+    root: Path = Path()
+    folders: dict[tuple[str, int | None], str] = field(default_factory=dict)
+
+    def run(self, arguments: list[str], required: int, cores: int | None) -> tuple[Judgement, Outcome | None]:
+        folder = self.root / self.folders.setdefault((repr(arguments), cores), str(len(self.folders)))
+        folder.mkdir(exist_ok=True)
+        self.watch = Watch({"CATLASS_RECORD": str(folder)})
+        return super().run(arguments, required, cores)
+
+
+def record(repo: Repo, target: Target, source: Mapping[str, str], names: dict[int, str]) -> Records:
+    """`names` are for arguments that the usage line leaves out. Raises Unreadable and ExampleFails."""
+    cases: Cases = (target.given or {}).get("cases") or {}
+    [example] = choose_examples(repo, target.example, None, None)
+    programs = (one.program for one in example.executables if re.sub(r"\W", "_", one.name) == target.executable)
+    if not (program := next(programs, None)):
+        raise Unreadable("its CMake file does not build it")
+    tree = Tree(repo.root, {path: text.encode() for path, text in source.items()})
+    try:
+        built = build(tree, program).path
+    except BuildFailure as failure:
+        raise Unreadable(f"it does not build for the CPU model: {failure.detail}") from failure
+    recipe = read_recipe(tree, example, target.executable)
+
+    def run(root: Path) -> None:
+        with ExitStack() as stack:
+            stage = _RecordingStage(tree, example, recipe, built, Scripts(stack), Limits(), root=root)
+            (root / "records").write_bytes(pickle.dumps(_run_all(stage, target.executable, names, cases)))
+
+    root = made("records", digest(str(built), repr((cases, SHAPES, recipe)), *_data_files(tree, example)), run)
+    records: Records = pickle.loads((root / "records").read_bytes())
+    return replace(records, root=root, program=built)
+
+
+def _data_files(tree: Tree, example: Example) -> list[bytes]:
+    return [tree.read(path) or b"" for path in sorted(example.files)]
+
+
+def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Cases) -> Records:
+    series = _Series(stage, name, None)
+    names = names | dict(enumerate(series.usage.names))
+    if unknown := sorted({key for case in cases.values() for key in case}.difference(names.values())):
+        raise UserError(f"spec: cases: the example has no argument {unknown[0]}; it has {', '.join(names.values())}")
+    for label, case in cases.items():
+        series.run_given(
+            [str(case.get(names.get(at, ""), word)) for at, word in enumerate(series.usage.documented or ())]
+        )
+        series.runs[-1].shape = label
+    if not cases:
+        series.run_shapes(None)
+        series.run_with_tails()
+    verdict, detail = series.judgement()
+    if verdict in ("fail", "blocked"):
+        raise ExampleFails(Judgement(verdict, detail))
+    if verdict != "pass":
+        raise Unreadable(f"`run` says {verdict}: {detail}")
+    required = len(series.usage.names)
+    if _passes_idle(stage, series.runs[0].arguments, required):
+        raise Unreadable("its own comparison also passes when no kernel runs")
+    # Of the runs with the same arguments, the last has the fewest cores.
+    runs = [
+        Record(
+            run.shape,
+            stage.folders[repr(run.arguments), run.cores],
+            (stage.recipe.script and stage.recipe.script_arguments(run.arguments, required)) or [],
+            run.cores,
+        )
+        for run in {tuple(run.arguments): run for run in series.runs}.values()
+    ]
+    return Records(names, runs, series.not_checked, stage.recipe)
+
+
+def _passes_idle(stage: Stage, arguments: list[str], required: int) -> bool:
+    idle = Stage(stage.tree, stage.example, stage.recipe, stage.program, stage.scripts, stage.limits)
+    idle.watch = Watch({"CPU_MODEL_SKIP_KERNELS": "1"})
+    outcome = idle.run(arguments, required, None)[1]
+    said = (
+        set(re.findall(r"compare (success|pass|fail|false)", f"{outcome.stdout}{outcome.stderr}".lower()))
+        if outcome
+        else ()
+    )
+    return bool(said) and set(said) <= {"success", "pass"}
+
+
+class _Series(Series):
+    def run_with_tails(self) -> None:
+        """Where only the README's arguments are known, each size is also made smaller and odd."""
+        own = self.runs[0]
+        if own.shape != "own" or own.verdict != "pass" or self.stage.recipe.script:
+            return
+        words = [str(int(w) * 3 // 4 | 1) if w.isdecimal() and int(w) > _SMALLEST_SIZE else w for w in own.arguments]
+        if words != own.arguments:
+            run, is_taken = self._first_taken([words], "tails", None)
+            self.runs += [run] * is_taken
