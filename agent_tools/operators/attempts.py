@@ -1,6 +1,9 @@
 """What both generators do around their writing: ask for the spec, and report what became of the files."""
 
-from agent_tools.operators.report import OperatorReport, OperatorResult, may_be_written
+from collections.abc import Callable
+from dataclasses import replace
+
+from agent_tools.operators.report import Disproved, OperatorReport, OperatorResult, may_be_written
 from agent_tools.operators.spec import Spec, from_plain
 from agent_tools.operators.spec_file import is_finished, laid_over, refuse_contradictions, to_yaml
 from agent_tools.operators.targets import Target
@@ -34,9 +37,10 @@ def spec_of(repo: Repo, target: Target) -> Spec:
 def finished_spec(repo: Repo, target: Target) -> Spec:
     """Where gaps stay open and the caller has described nothing, the example's own runs take their place."""
     spec = spec_of(repo, target)
-    if not spec.open_gaps():
+    may_record = target.uses_runs is not False and not _is_described(target)
+    if not spec.open_gaps() and not (may_record and target.uses_runs):
         return spec
-    if (target.given or {}).keys() - _BESIDE_A_RECORDING:
+    if not may_record:
         raise Incomplete(asking_for(spec))
 
     from agent_tools.operators.reading.program import Unreadable
@@ -52,7 +56,23 @@ def finished_spec(repo: Repo, target: Target) -> Spec:
         raise Incomplete(OperatorResult(spec.executable, verdict, f"the example, run by itself: {detail}")) from failure
 
 
+def _is_described(target: Target) -> bool:
+    return bool((target.given or {}).keys() - _BESIDE_A_RECORDING)
+
+
+def with_second_try(targets: list[Target], attempt: Callable[[list[Target]], OperatorReport]) -> OperatorReport:
+    """An inferred reference that the example disproves gives way to the example's own runs."""
+    report = attempt(targets)
+    disproved = {result.name for result in report.results if isinstance(result, Disproved)}
+    if not disproved or any(map(_is_described, targets)):
+        return report
+    second = attempt([replace(one, uses_runs=True) if one.executable in disproved else one for one in targets])
+    return report if any(result.gaps for result in second.results) else second
+
+
 def asking_for(draft: Spec, obstacle: str = "") -> OperatorResult:
+    if not draft.open_gaps():
+        draft = replace(draft, reference=None, gaps={"reference": "it is not what the example computes"})
     result = OperatorResult.with_gaps(draft.executable, draft.open_gaps(), to_yaml(draft))
     result.detail += f"; the example's own runs cannot take their place: {obstacle}" if obstacle else ""
     return result

@@ -4,9 +4,11 @@ import os
 import re
 import shlex
 import tempfile
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec
+from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec, with_second_try
 from agent_tools.operators.recording import RECORDER
 from agent_tools.operators.rendering import kernel_code, render, unused_name
 from agent_tools.operators.report import OperatorReport, OperatorResult
@@ -25,13 +27,17 @@ _BOUNDARY = "include/launch.h"
 
 def create(repo: Repo, targets: list[Target], out: str, *, force: bool, verify: bool, dry_run: bool) -> OperatorReport:
     """An example with several executables gets a folder in `out` for each."""
+    return with_second_try(targets, partial(_create, repo, out=out, force=force, verify=verify, dry_run=dry_run))
+
+
+def _create(repo: Repo, targets: list[Target], *, out: str, force: bool, verify: bool, dry_run: bool) -> OperatorReport:
     root = Path(out).resolve()
     if ".git" in root.parts or any(place.is_file() for place in (root, *root.parents)):
         raise UserError(f"{out} cannot be a folder for the extension; choose another --out")
     changes, results, on_npu = Changes(root), [], []
     for target in targets:
         try:
-            spec = finished_spec(repo, target)
+            spec = finished_spec(repo, target if force else _as_it_was_made(target, root, len(targets) > 1))
         except Incomplete as incomplete:
             results.append(incomplete.result)
             continue
@@ -57,6 +63,11 @@ def create(repo: Repo, targets: list[Target], out: str, *, force: bool, verify: 
     shown = root.relative_to(repo.root) if root.is_relative_to(repo.root) else root
     report.files = [(shown / path).as_posix() for path in report.files]
     return report
+
+
+def _as_it_was_made(target: Target, root: Path, has_own_folder: bool) -> Target:
+    folder = root / (target.given or {}).get("name", target.name) if has_own_folder else root
+    return replace(target, uses_runs=(folder / RECORDER).is_file()) if (folder / _BOUNDARY).is_file() else target
 
 
 def try_out(repo: Repo, targets: list[Target], verify: bool) -> OperatorReport:

@@ -49,6 +49,7 @@ class Recording:
     cases: dict[str, dict[str, int | list[int]]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # in a record, by tensor
     lengths: dict[str, str] = field(default_factory=dict)  # in bytes and as the example writes them, by tensor
+    axes: dict[str, list[int]] = field(default_factory=dict)  # places among the sizes that a record has for a tensor
     numbers: list[str] = field(default_factory=list)  # inputs of one element, which the operator takes as numbers
     optional: list[str] = field(default_factory=list)
 
@@ -59,3 +60,15 @@ class Recording:
         """Host code divides by sizes, so those must not be zero. A small number may be a mode or a padding."""
         values = [case[name] for case in self.cases.values()]
         return int(all(isinstance(value, int) and value > 0 for value in values) and max(values) > _LARGEST_MODE)  # type: ignore[operator]
+
+
+@dataclass
+class Evidence:
+    """One run of an example, or why there is none."""
+
+    folder: Path = Path()
+    command: str = ""
+    numbers: dict[str, int] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)  # the example's, by the name in the spec
+    obstacle: str = ""
+    has_wrong_numbers: bool = False

@@ -25,6 +25,10 @@ class OperatorResult(Result):
         return cls(name, "needs-input", f"{first}: {gaps[first]}{more}", gaps, spec=spec)
 
 
+class Disproved(OperatorResult):
+    """The reference is not what the example computes."""
+
+
 def _field_of(gap: str) -> str:
     return f"{gap.rpartition('.')[2]}s" if gap.count(".") == 2 else gap
 

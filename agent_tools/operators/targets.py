@@ -21,6 +21,8 @@ class Target:
     defines: tuple[str, ...] = ()
     given: dict[str, Any] | None = None  # the caller's spec, whole or in part
     include_dirs: tuple[str, ...] = ()
+    # Whether the example's own runs are the reference. None: only if the spec has gaps.
+    uses_runs: bool | None = None
 
     @property
     def name(self) -> str:

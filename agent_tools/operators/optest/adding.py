@@ -1,6 +1,9 @@
 """`optest add`: writes the chain in memory, verifies it, and only then touches the checkout."""
 
-from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec, spec_of
+from dataclasses import replace
+from functools import partial
+
+from agent_tools.operators.attempts import NOT_VERIFIED, Incomplete, conclude, finished_spec, spec_of, with_second_try
 from agent_tools.operators.optest.chain import Chain
 from agent_tools.operators.optest.files import FOLDER, OptestFiles
 from agent_tools.operators.optest.numbers import refuse_a_taken_number
@@ -18,6 +21,10 @@ from agent_tools.workspace.repo import Repo
 
 
 def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run: bool) -> OperatorReport:
+    return with_second_try(targets, partial(_add, repo, force=force, verify=verify, dry_run=dry_run))
+
+
+def _add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run: bool) -> OperatorReport:
     tree = OptestFiles(repo)
     existing = {target.executable: _existing_folder(Chain(tree), target) for target in targets}
     for folder in sorted({folder for folder in existing.values() if folder and force}):
@@ -29,6 +36,7 @@ def add(repo: Repo, targets: list[Target], *, force: bool, verify: bool, dry_run
         try:
             if kept not in written:
                 is_recorded = f"kernels/{kept}/{RECORDER}" in tree
+                target = replace(target, uses_runs=is_recorded) if kept else target
                 spec = finished_spec(repo, target) if not kept or (is_recorded and verify) else None
                 folder, tests = _keep(repo, tree, target, kept) if kept else _write(tree, spec)
                 written[folder] = target, spec, tests

@@ -13,6 +13,7 @@ from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.operators.optest.chain import Chain, Integration
 from agent_tools.operators.optest.files import FOLDER, REGISTRY, OptestFiles
+from agent_tools.operators.recorded.evidence import evidence_for
 from agent_tools.operators.rendering import has_our_checks, render
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
@@ -70,7 +71,7 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spe
             Path(scratch, path).write_bytes(re.sub(rb"""(["'])npu(?::\d+)?\1""", b'"cpu"', tree.read(path)))
         optest = Optest(files, program, f"{FOLDER}/kernels/{folder}", support, adapter, prebuilt)
         job = Job(list(found.tests), optest=optest)
-        job.take_cases(spec)
+        job.take_cases(spec, evidence_for(tree.repo, target, spec))
         if not spec.open_gaps() and not any(has_our_checks(tree.read(test), spec) for test in found.tests):
             Path(scratch, "tests", ADDED_TEST).write_bytes(_added_test(spec, found))
             job.tests.append(f"tests/{ADDED_TEST}")

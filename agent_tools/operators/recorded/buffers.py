@@ -12,6 +12,7 @@ from agent_tools.operators.reading.program import Unreadable
 from agent_tools.operators.recorded.effects import HOUSEKEEPING, Effects, Variable
 
 _ELEMENT = re.compile(r"sizeof\(([\w:]+)\)|SizeOfBits<([\w:]+)>")
+_CAST = re.compile(r"static_cast<\w+>|(?<!\w)\((?:size_t|u?int\d+_t)\)")
 _DEEPEST = 4  # of the variables that a length is followed through
 
 
@@ -99,7 +100,11 @@ def spelled_out(effects: Effects, size: str, user: Statement, depth: int = _DEEP
         text = spelled_out(effects, text, declaring, depth - 1)
         return f"({text})" if re.search(r"[-+/]", re.sub(r"\(.*\)", "", text)) else text
 
-    return re.sub(r"static_cast<\w+>\((\w+)\)|\((?:size_t|u?int\d+_t)\)", r"\1", NAME.sub(value, size))
+    return re.sub(r"(?<![\w>])\((\w+)\)", r"\1", _CAST.sub("", NAME.sub(value, size)))
+
+
+def bare_name(variable: str) -> str:
+    return re.sub(r"^(?:device|host|gm|d|h)(?=[A-Z])|(?:Device|Host|_device|_host)$", "", variable) or variable
 
 
 def named_type(effects: Effects, transfer: Transfer) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.cpp.lists import arguments_of
 from agent_tools.cpp.model import Declaration, Span
 from agent_tools.cpp.statements import Statement, walk
@@ -16,8 +17,11 @@ from agent_tools.operators.reading.printing import write_out
 from agent_tools.operators.reading.program import Program, Unreadable
 from agent_tools.operators.reading.slicing import names_used
 from agent_tools.operators.recorded.buffers import Buffer, Transfer, find_buffers, host_buffer
-from agent_tools.operators.recorded.effects import HOUSEKEEPING, Effects, Variable
-from agent_tools.operators.recorded.source import renamed
+from agent_tools.operators.recorded.effects import HOUSEKEEPING, Effects, Variable, launching_functions
+from agent_tools.operators.recorded.source import read_program, renamed
+from agent_tools.operators.spec import Tensor
+from agent_tools.operators.targets import Target
+from agent_tools.project.checkout import Checkout
 
 _RETURN = re.compile(r"((?:case .*?:|default:)\s*)*return\b")
 _LABELS = re.compile(r"(?:(?:case .*?[^:]:(?!:)|default:)\s*)*")
@@ -95,6 +99,11 @@ class Cut:
 
     effects: Effects
 
+    @classmethod
+    def of(cls, checkout: Checkout, target: Target) -> Cut:
+        program = read_program(checkout, target)
+        return cls(Effects(program, launching_functions(program) - {program.function.name}))
+
     @cached_property
     def buffers(self) -> list[Buffer]:
         """Data that the host code turns out to read is an input of its own, and the operator uploads it if need be."""
@@ -108,32 +117,34 @@ class Cut:
             buffers = [one for one in buffers if one.role != "input" or one.transfers[0].host not in read]
             buffers += [host_buffer(self.effects, variable) for variable in read]
 
-    def text(self, slots: Mapping[Buffer, str], types: Mapping[Buffer, str]) -> str:
-        """`slots` names the buffers that the operator has. The example's need for any other is refused."""
-        texts = self._texts(self.buffers, slots, types)
+    def text(self, tensors: Mapping[Buffer, Tensor]) -> str:
+        """The example's need for a buffer that is none of the operator's tensors is refused."""
+        texts = self._texts(self.buffers, tensors)
         kept = self._kept(texts, self.buffers)
         if any(one.transfers[0].statement in kept for one in self.buffers if one.role == "output"):
             raise Unreadable("it copies a result back between two launches")
         is_void = self.effects.program.function.type.endswith("void")
         return function_text(self.effects.program, texts, kept, "" if is_void else "return {};")
 
-    def _texts(
-        self, buffers: list[Buffer], slots: Mapping[Buffer, str], types: Mapping[Buffer, str] | None = None
-    ) -> dict[Statement, str]:
+    def _texts(self, buffers: list[Buffer], tensors: Mapping[Buffer, Tensor]) -> dict[Statement, str]:
         texts = _rewritten(self.effects, "LaunchStream()")
         results = {buffer.variable: buffer for buffer in buffers if buffer.role == "output"}
         for buffer in buffers:
-            slot = slots.get(buffer, "0")
-            if slots and buffer not in slots:
+            tensor = tensors.get(buffer, Tensor("", "uint8"))
+            slot = f"TensorSlot::{tensor.name}"
+            if tensors and buffer not in tensors:
                 refusal = f'RefuseProblem("these settings need {buffer.variable[1]}, and were not tested");'
                 texts |= dict.fromkeys((*buffer.allocations, *(one.statement for one in buffer.transfers)), refusal)
             elif buffer.role == "host":
-                kind = (types or {}).get(buffer, "int")
+                kind = DTYPES[tensor.dtype or ""].ascend
                 texts |= {one.statement: self._from_host(one, slot, kind) for one in buffer.transfers}
             elif buffer.role == "output":
                 texts |= {statement: self._output_text(buffer, slot, statement) for statement in buffer.allocations}
             else:
                 texts |= self._input_texts(buffer, slot, buffer.variable in results)
+            places = buffer.allocations if buffer.role == "output" else [one.statement for one in buffer.transfers]
+            for place in places if tensor.shape else ():
+                texts[place] = f"SetTensorShape({slot}, {', '.join(tensor.sizes)});\n{texts[place]}"
         return texts
 
     def _input_texts(self, buffer: Buffer, slot: str, is_updated: bool) -> dict[Statement, str]:

@@ -11,13 +11,13 @@ from agent_tools.cpp.dtypes import DTYPES, torch_name
 from agent_tools.operators.reading import surroundings
 from agent_tools.operators.reading.program import Unreadable
 from agent_tools.operators.reading.slicing import with_device_types
-from agent_tools.operators.recorded.buffers import Buffer, spelled_out
+from agent_tools.operators.recorded.buffers import Buffer, bare_name, spelled_out
 from agent_tools.operators.recorded.cutting import Cut, without_noise
-from agent_tools.operators.recorded.effects import HOUSEKEEPING, Effects, launching_functions
+from agent_tools.operators.recorded.effects import HOUSEKEEPING
 from agent_tools.operators.recorded.recorder import recorder_source
 from agent_tools.operators.recorded.runs import record
 from agent_tools.operators.recorded.settings import assigned_names, read_settings, values_in
-from agent_tools.operators.recorded.source import read_program
+from agent_tools.operators.recorded.shapes import Shaper
 from agent_tools.operators.recording import Recording, Records
 from agent_tools.operators.spec import Kernel, Spec, Tensor
 from agent_tools.operators.spec_file import TAKEN
@@ -46,10 +46,9 @@ _RESERVED = {*TAKEN, "call", "settings", "result", "results", "self", "words", "
 def recorded_spec(repo: Repo, target: Target, draft: Spec) -> Spec:
     """Raises Unreadable if the example cannot serve, and ExampleFails if it fails by itself."""
     tree = Tree(repo.root)
-    program = read_program(Checkout(tree), target)
-    cut = Cut(Effects(program, launching_functions(program) - {program.function.name}))
+    cut = Cut.of(Checkout(tree), target)
     path, recorder = recorder_source(tree, target, cut.effects, cut.buffers)
-    records = record(repo, target, {path: recorder}, assigned_names(program.source))
+    records = record(repo, target, {path: recorder}, assigned_names(cut.effects.program.source))
     reader = _Reader(cut, records)
     spec = Spec(draft.example, draft.executable, draft.name, draft.arch)
     sources = [one for one in target.sources if one != path]
@@ -58,7 +57,7 @@ def recorded_spec(repo: Repo, target: Target, draft: Spec) -> Spec:
         records, recorder, sources, folders, [one.replace(" ", "=", 1) for one in target.defines]
     )
     reader.fill(spec, spec.recording)
-    spec.kernel = _kernel(cut, reader.driver(spec), target)
+    spec.kernel = _kernel(cut, cut.text(reader.tensors), target)
     spec.tolerance = draft.tolerance or {"rtol": 1 / 256, "atol": 1 / 256}
     return spec
 
@@ -93,10 +92,6 @@ class _Reader:
         if not any(not tensor.on_host and tensor.name not in recording.optional for tensor in spec.inputs):
             raise Unreadable("it uploads no data that it made or read from a file")
 
-    def driver(self, spec: Spec) -> str:
-        slots = {buffer: f"TensorSlot::{tensor.name}" for buffer, tensor in self.tensors.items()}
-        return self.cut.text(slots, {buffer: DTYPES[t.dtype or ""].ascend for buffer, t in self.tensors.items()})
-
     def _tensor(self, buffer: Buffer, name: str, present: list[bool], recording: Recording) -> Tensor:
         runs = [run for run, has in zip(self.records.runs, present, strict=True) if has]
         types = {self.records.file(run, f"{buffer.key}.type").read_text("utf-8", "replace") for run in runs}
@@ -116,21 +111,16 @@ class _Reader:
             recording.numbers.append(name)
         elif buffer.role != "output" and any(one.kind == "if" and one.text for one in first.statement.ancestors()):
             recording.optional += [name] * (len(buffer.transfers) == 1)
-        return Tensor(name, dtype, [], self._layout(buffer), on_host=buffer.role == "host")
-
-    def _layout(self, buffer: Buffer) -> str:
-        """For the reader of the operator's documentation, by the names that examples give their layouts."""
-        operand, at = _bare(buffer.variable[1]), buffer.transfers[0].statement.span.start
-        last = self.cut.effects.launches[-1].span.start
-        for alias in (f"{stem}{operand}" for stem in ("LayoutPrologue", "LayoutTag", "Layout")):
-            if found := re.search(r"layout::(\w+)$", self.cut.effects.program.aliases.expand(alias, max(at, last))):
-                return found[1]
-        return ""
+        shaper = Shaper(self.cut.effects, buffer)
+        axes = shaper.axes([self.records.file(run, "") for run in runs], DTYPES[dtype].bits // 8)
+        recording.axes[name] = axes
+        shape, layout = [shaper.sizes[axis] for axis in axes], shaper.layout[0].strip("?")
+        return Tensor(name, dtype, shape, layout, on_host=buffer.role == "host")
 
 
 def _dtype(signature: str) -> str:
     """From the compiler's words for `Record<Named, Held>`. Bytes on the host may hold any type on the device."""
-    found = re.search(r"Named = (.*), Held = (.*)\]", signature)
+    found = re.search(r"Named = (.*), Held = (.*?), Sizes", signature)
     named, held = (_torch_name(text) for text in found.groups()) if found else (None, None)
     if found and "Packed" in found[1]:
         return "uint8"
@@ -142,16 +132,12 @@ def _torch_name(spelling: str) -> str | None:
     return _SPELLINGS.get(small[1] if small else spelling) or torch_name(spelling.replace("unsigned char", "uint8_t"))
 
 
-def _bare(variable: str) -> str:
-    return re.sub(r"^(?:device|host|gm|d|h)(?=[A-Z])|(?:Device|Host|_device|_host)$", "", variable) or variable
-
-
 def _is_reserved(name: str) -> bool:
     return name in _RESERVED or keyword.iskeyword(name)
 
 
 def _free_name(variable: str, taken: set[str]) -> str:
-    bare = _bare(variable)
+    bare = bare_name(variable)
     name = bare[0].lower() + bare[1:]
     while name in taken or _is_reserved(name):
         name += "Data"

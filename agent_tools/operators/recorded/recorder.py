@@ -10,6 +10,7 @@ from agent_tools.operators.reading.program import Unreadable
 from agent_tools.operators.recorded.buffers import Buffer, named_type
 from agent_tools.operators.recorded.cutting import function_text
 from agent_tools.operators.recorded.effects import Effects
+from agent_tools.operators.recorded.shapes import Shaper
 from agent_tools.operators.rendering import render_text
 from agent_tools.operators.targets import Target
 from agent_tools.workspace.generating import licence_of
@@ -35,8 +36,10 @@ def recorder_source(tree: Tree, target: Target, effects: Effects, buffers: list[
 def _with_records(effects: Effects, buffers: list[Buffer]) -> str:
     added: dict[Statement, list[str]] = {}
     for buffer in buffers:
+        sizes = Shaper(effects, buffer).sizes
         for one in buffer.transfers:
-            line = f'RecordBuffer<{named_type(effects, one)}>("{buffer.key}", {one.address}, {one.size});'
+            given = f'"{buffer.key}", {one.address}, {one.size}{"".join(f", {size}" for size in sizes)}'
+            line = f"RecordBuffer<{named_type(effects, one)}>({given});"
             waits = ["aclrtSynchronizeDevice();"] * ("MemcpyAsync" in one.statement.code)
             added.setdefault(one.statement, []).extend([*waits, line])
         for statement, room in buffer.allocations.items() if buffer.role == "output" else ():

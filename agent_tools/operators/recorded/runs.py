@@ -19,6 +19,7 @@ from agent_tools.cpu_model.shapes import SHAPES
 from agent_tools.cpu_model.stage import Stage, Watch
 from agent_tools.cpu_model.verdict import Judgement
 from agent_tools.operators.reading.program import Unreadable
+from agent_tools.operators.recorded.shapes import NOTE_ARRAYS
 from agent_tools.operators.recording import Record, Records
 from agent_tools.operators.targets import Target
 from agent_tools.project.examples import choose_examples
@@ -28,7 +29,7 @@ from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree
 
-_SMALLEST_SIZE = 16  # a smaller number on the command line may be a mode, a stride or a number of heads
+_BLOCK = 16
 Cases = dict[str, dict[str, float]]
 
 
@@ -49,9 +50,11 @@ class _RecordingStage(Stage):
         return super().run(arguments, required, cores)
 
 
-def record(repo: Repo, target: Target, source: Mapping[str, str], names: dict[int, str]) -> Records:
+def record(
+    repo: Repo, target: Target, source: Mapping[str, str], names: dict[int, str], *, once: bool = False
+) -> Records:
     """`names` are for arguments that the usage line leaves out. Raises Unreadable and ExampleFails."""
-    cases: Cases = (target.given or {}).get("cases") or {}
+    cases: Cases | None = None if once else (target.given or {}).get("cases") or {}
     [example] = choose_examples(repo, target.example, None, None)
     programs = (one.program for one in example.executables if re.sub(r"\W", "_", one.name) == target.executable)
     if not (program := next(programs, None)):
@@ -65,7 +68,7 @@ def record(repo: Repo, target: Target, source: Mapping[str, str], names: dict[in
 
     def run(root: Path) -> None:
         with ExitStack() as stack:
-            stage = _RecordingStage(tree, example, recipe, built, Scripts(stack), Limits(), root=root)
+            stage = _RecordingStage(tree, example, recipe, built, Scripts(stack, NOTE_ARRAYS), Limits(), root=root)
             (root / "records").write_bytes(pickle.dumps(_run_all(stage, target.executable, names, cases)))
 
     root = made("records", digest(str(built), repr((cases, SHAPES, recipe)), *_data_files(tree, example)), run)
@@ -77,18 +80,14 @@ def _data_files(tree: Tree, example: Example) -> list[bytes]:
     return [tree.read(path) or b"" for path in sorted(example.files)]
 
 
-def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Cases) -> Records:
+def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Cases | None) -> Records:
+    """With no `cases`, at the shapes of `run`; with None, at the first of them alone."""
     series = _Series(stage, name, None)
     names = names | dict(enumerate(series.usage.names))
-    if unknown := sorted({key for case in cases.values() for key in case}.difference(names.values())):
-        raise UserError(f"spec: cases: the example has no argument {unknown[0]}; it has {', '.join(names.values())}")
-    for label, case in cases.items():
-        series.run_given(
-            [str(case.get(names.get(at, ""), word)) for at, word in enumerate(series.usage.documented or ())]
-        )
-        series.runs[-1].shape = label
-    if not cases:
-        series.run_shapes(None)
+    if cases:
+        series.run_cases(cases, names)
+    else:
+        series.run_shapes("ragged" if cases is None else None)
         series.run_with_tails()
     verdict, detail = series.judgement()
     if verdict in ("fail", "blocked"):
@@ -96,7 +95,7 @@ def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Ca
     if verdict != "pass":
         raise Unreadable(f"`run` says {verdict}: {detail}")
     required = len(series.usage.names)
-    if _passes_idle(stage, series.runs[0].arguments, required):
+    if cases is not None and _passes_idle(stage, series.runs[0].arguments, required):
         raise Unreadable("its own comparison also passes when no kernel runs")
     # Of the runs with the same arguments, the last has the fewest cores.
     runs = [
@@ -108,6 +107,10 @@ def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Ca
         )
         for run in {tuple(run.arguments): run for run in series.runs}.values()
     ]
+    # If every group is empty, there is nothing to compare.
+    runs = [run for run in runs if any(any(path.read_bytes()) for path in (stage.root / run.folder).glob("*.out"))]
+    if not runs:
+        raise Unreadable("its results are all zeros")
     return Records(names, runs, series.not_checked, stage.recipe)
 
 
@@ -124,12 +127,32 @@ def _passes_idle(stage: Stage, arguments: list[str], required: int) -> bool:
 
 
 class _Series(Series):
+    def run_cases(self, cases: Cases, names: dict[int, str]) -> None:
+        """What a case leaves out is as in the README."""
+        if unknown := sorted({key for case in cases.values() for key in case}.difference(names.values())):
+            known = ", ".join(names.values())
+            raise UserError(f"spec: cases: the example has no argument {unknown[0]}; it has {known}")
+        documented = dict.fromkeys(range(len(self.usage.names)), "") | dict(enumerate(self.usage.documented or ()))
+        for label, case in cases.items():
+            self.run_given([str(case.get(names.get(at, ""), word)) for at, word in documented.items()])
+            self.runs[-1].shape = label
+
     def run_with_tails(self) -> None:
-        """Where only the README's arguments are known, each size is also made smaller and odd."""
+        """Where only the README's arguments are known, each size is also made smaller."""
         own = self.runs[0]
         if own.shape != "own" or own.verdict != "pass" or self.stage.recipe.script:
             return
-        words = [str(int(w) * 3 // 4 | 1) if w.isdecimal() and int(w) > _SMALLEST_SIZE else w for w in own.arguments]
+        words = [_smaller(word) for word in own.arguments]
         if words != own.arguments:
-            run, is_taken = self._first_taken([words], "tails", None)
+            run, is_taken = self._first_taken([words], "smaller", None)
             self.runs += [run] * is_taken
+        if any(word.isdecimal() and int(word) and int(word) % _BLOCK == 0 for word in words):
+            self.not_checked.append(f"sizes that are no multiples of {_BLOCK}, where the README's are")
+
+
+def _smaller(word: str) -> str:
+    """A small number may be a mode or a stride, and a multiple of the block may have to be one."""
+    if not word.isdecimal() or int(word) <= _BLOCK:
+        return word
+    size = int(word) * 3 // 4
+    return str(size | 1 if int(word) % _BLOCK else size // _BLOCK * _BLOCK)

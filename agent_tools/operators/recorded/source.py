@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.model import Source, Span
@@ -18,7 +18,7 @@ from agent_tools.workspace.changes import Edit, splice
 
 _MEMORY = re.compile(r"\baclrt(?:Malloc|Memcpy)")
 _DEEPEST = 4  # of macros and helpers within one another
-_Pattern = tuple[Sequence[str], str]  # the parameters and the body
+_Pattern = tuple[list[str], str]  # the parameters and the body
 
 
 def read_program(checkout: Checkout, target: Target) -> Program:

@@ -17,6 +17,7 @@ class Mismatch(NamedTuple):
     case: Case
     reference_raised: bool
     is_first: bool  # no case passed before it
+    on_record: bool = False  # the reference was given the example's own inputs, and no kernel was run
 
 
 @dataclass
@@ -28,4 +29,5 @@ class Answer:
     mismatch: Mismatch | None = None
     labels: list[str] = field(default_factory=list)
     covered: list[Case] = field(default_factory=list)
+    agrees_with_record: bool = False
     not_checked: list[str] = field(default_factory=list)

@@ -14,8 +14,8 @@ from agent_tools.cpu_model.scripts import Scripts
 from agent_tools.cpu_model.series import Series
 from agent_tools.cpu_model.stage import Stage
 from agent_tools.cpu_model.steps import Manual
-from agent_tools.operators.attempts import as_our_gap
-from agent_tools.operators.report import OperatorResult
+from agent_tools.operators.attempts import as_our_gap, spec_of
+from agent_tools.operators.report import Disproved, OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.spec_file import to_yaml
 from agent_tools.operators.targets import Target
@@ -35,6 +35,9 @@ def with_blame(
         return as_our_gap(repo, target, result)
     if not mismatch:
         return result
+    if mismatch.on_record:
+        why = f"it is not what the example computes: {result.detail}; restate it in PyTorch"
+        return _as_gap(result, spec or spec_of(repo, target), why)
     if mismatch.reference_raised:
         return _as_gap(result, spec, f"it raised an error ({result.detail})") if spec else result
     example = _run(repo, target, mismatch.case)
@@ -56,7 +59,7 @@ def with_blame(
 
 def _as_gap(result: OperatorResult, spec: Spec, why: str) -> OperatorResult:
     doubted = replace(spec, reference=None, gaps={"reference": why})
-    return OperatorResult.with_gaps(result.name, doubted.open_gaps(), to_yaml(doubted))
+    return Disproved.with_gaps(result.name, doubted.open_gaps(), to_yaml(doubted))
 
 
 def _run(repo: Repo, target: Target, case: Case) -> ExampleResult:

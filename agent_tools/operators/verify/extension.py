@@ -11,6 +11,7 @@ from agent_tools.cpp.architectures import Arch
 from agent_tools.cpu_model.absent import blamed
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.operators.recorded.evidence import evidence_for
 from agent_tools.operators.rendering import has_our_checks
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
@@ -58,7 +59,7 @@ def verify_extension(
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, test).write_bytes(files[test])
         job = Job([test], {"CATLASS_OP_DEVICE": "cpu", "CATLASS_OP_LIBRARY": str(library)})
-        job.take_cases(spec)
+        job.take_cases(spec, evidence_for(repo, target, spec))
         if not has_our_checks(files[test], spec):
             Path(scratch, ADDED_TEST).write_bytes(generated[test])
             job.tests.append(ADDED_TEST)

@@ -20,8 +20,10 @@ import torch
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.verdict import Judgement
+from agent_tools.operators.recording import Evidence
 from agent_tools.operators.spec import Spec
-from agent_tools.operators.verify.answer import ANSWER, Answer
+from agent_tools.operators.verify.answer import ANSWER, Answer, Mismatch
+from agent_tools.operators.verify.evidence import NotRecorded, disagreement
 from agent_tools.operators.verify.recorded import ReadyRecords
 from agent_tools.operators.verify.replay import Replay
 from agent_tools.operators.verify.running import Job, Optest
@@ -140,8 +142,22 @@ def _doubt(tally: Tally, job: Job) -> Judgement | None:
     return None
 
 
+def _try_reference(spec: Spec, evidence: Evidence) -> tuple[bool, list[str]]:
+    """Whether it agrees with the example's record, or why it could not be tried. If it disagrees, all ends here."""
+    try:
+        if evidence.obstacle:
+            raise NotRecorded(evidence.obstacle)
+        if difference := disagreement(spec, evidence):
+            detail = f"the example passes its own comparison [{evidence.command}], but on its inputs: {difference}"
+            _finish(Answer(Judgement("fail", detail), mismatch=Mismatch({}, False, True, on_record=True)))
+    except NotRecorded as why:
+        return False, [f"the reference against a run of the example: {why}"]
+    return True, []
+
+
 def main() -> NoReturn:
     job: Job = pickle.loads(Path("job").read_bytes())
+    agrees, notes = _try_reference(*job.evidence) if job.evidence else (False, [])
     _callback = job.optest and _stand_in_for_the_npu(job.optest)
     if job.replayed:
         _watch_wrappers(job.replayed)
@@ -150,6 +166,8 @@ def main() -> NoReturn:
         tally = _run(job, "-x")
     if tally.answer.passed and not tally.answer.failure:
         tally.answer.judgement = _doubt(tally, job) or comparisons.doubt()
+    tally.answer.agrees_with_record = agrees
+    tally.answer.not_checked += notes
     _finish(tally.answer)
 
 

@@ -12,7 +12,7 @@ from typing import cast
 import agent_tools
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.verdict import Judgement, last_words, trouble, warnings
-from agent_tools.operators.recording import Recording
+from agent_tools.operators.recording import Evidence, Recording
 from agent_tools.operators.report import OperatorResult
 from agent_tools.operators.spec import Spec
 from agent_tools.operators.verify.answer import ADDED_TEST, ANSWER, Answer, Case, Mismatch
@@ -44,8 +44,10 @@ class Job:
     cases: dict[str, Case] | None = None  # ours, of which a pass needs one; None if the example's sizes are unknown
     replayed: Spec | None = None  # the added test calls the wrapper as the kept test does
     recording: Recording | None = None
+    evidence: tuple[Spec, Evidence] | None = None
 
-    def take_cases(self, spec: Spec) -> None:
+    def take_cases(self, spec: Spec, evidence: Evidence | None) -> None:
+        self.evidence = (spec, evidence) if evidence else None
         self.recording = spec.recording
         self.cases = cast("dict[str, Case]", spec.recording.cases) if spec.recording else spec.cases
 
@@ -71,7 +73,11 @@ def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -
         return None
     answer: Answer = pickle.loads((scratch / ANSWER).read_bytes())
     result.verdict, result.detail = answer.judgement or _complaint(answer, outcome) or _approval(answer, job)
+    if result.verdict == "pass" and job.evidence and job.evidence[1].has_wrong_numbers:
+        result.verdict = "fail"
+        result.detail = f"the operator agrees with the reference, but the example does not: {job.evidence[1].obstacle}"
     if result.verdict == "pass":
+        result.checked += ["the reference gives the example's results for its own inputs"] * answer.agrees_with_record
         own = ", ".join(test for test in job.tests if not test.endswith(ADDED_TEST))
         result.checked.append(f"{own} passes in CPU PyTorch, with the kernel on the CPU model")
         result.checked += [f"its cases: {', '.join(dict.fromkeys(answer.labels))}"] if answer.labels else []
