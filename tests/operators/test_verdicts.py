@@ -110,12 +110,30 @@ class TestTheExampleDecides:
 
     @pytest.mark.parametrize("command", [["optest", "add"], ["torch-op", "new", "--out", "op"]], ids=["optest", "op"])
     def test_a_wrong_reference_is_a_gap_and_the_right_one_passes(self, library, command):
-        result = result_of(library, *command, "04")
+        result = result_of(library, *command, "04", "--spec", "-", stdin="reference: mat1 @ mat2")
         assert (result["verdict"], list(result["gaps"])) == ("needs-input", ["reference"]), result["detail"]
-        assert "passes its own comparison [131 263 277]" in result["detail"]
-        for reference, verdict in (("mat2 @ mat1", "needs-input"), ("mat1 @ mat2 / 2", "pass")):
-            result = result_of(library, *command, "04", "--spec", "-", stdin=f"reference: {reference}")
-            assert result["verdict"] == verdict, result["detail"]
+        assert "passes its own comparison [131 263 277], but on its inputs" in result["detail"]
+        result = result_of(library, *command, "04", "--spec", "-", stdin="reference: mat1 @ mat2 / 2")
+        assert "the reference gives the example's results for its own inputs" in result["checked"], result["detail"]
+
+    def test_an_inferred_reference_that_is_wrong_gives_way_to_the_examples_runs(self, library):
+        cases = "cases: {odd: {m: 7, n: 9, k: 11}}"
+        edit(library, "examples/04_halved/halved.cpp", "layout::RowMajor layoutB", "layout::ColumnMajor layoutB")
+        edit(library, "examples/04_halved/halved.cpp", "layout::RowMajor right", "layout::ColumnMajor right")
+        edit(
+            library,
+            "examples/04_halved/halved.cpp",
+            "Matrix, Matrix, M",
+            "Matrix, GemmType<float, layout::ColumnMajor>, M",
+        )
+        result = result_of(library, "torch-op", "new", "04", "--out", "op", "--spec", "-", stdin=cases)
+        assert result["detail"].endswith("the example's own runs as the reference"), result["detail"]
+        assert "| `b` | float32, `(k, n)`. |" in library.read("op/README.md")
+
+    def test_a_reference_that_agrees_with_the_kernel_alone_is_no_pass(self, library):
+        edit(library, "examples/04_halved/halved.cpp", "shape.n())] / 2;", "shape.n())] / 3;")
+        result = result_of(library, "optest", "add", "04", "--spec", "-", stdin="reference: mat1 @ mat2 / 2")
+        assert (result["verdict"], "but the example does not" in result["detail"]) == ("fail", True), result["detail"]
 
     def test_results_that_vanish_within_the_tolerance_are_no_pass(self, library):
         tiny = "inputs: [{name: mat1, range: [-0.00001, 0.00001]}]"

@@ -34,7 +34,7 @@ _QUANTIZED = {"mat1": "A", "mat2": "B", "scale": "SCALE", "perTokenScale": "PER_
 _EXTRA = Family("MatmulExtraLike", "matmul_extra.h", {}, one_operand_type=True)
 _GROUPED = Family("GroupedMatmulLike", "grouped_matmul.h", {}, params="GroupedMatmulParams", one_operand_type=True)
 _GROUPED_QUANTIZED = Family("GroupedQuantMatmulLike", "grouped_quant_matmul.h", {}, "", _GROUPED.params, _QUANTIZED)
-_FAMILIES = (
+FAMILIES = (
     Family("MatmulLike", "matmul.h", {**_MATRICES, "out": "m, n"}),
     Family(
         "BatchedMatmulLike", "batched_matmul.h", {"mat1": "batch, m, k", "mat2": "batch, k, n", "out": "batch, m, n"}
@@ -69,7 +69,7 @@ def is_jit(spec: Spec) -> bool:
 def family_for(spec: Spec, tree: OptestFiles) -> Family | None:
     if not is_jit(spec) or spec.scalars or spec.derived or spec.kernel.cores != "cube":
         return None
-    for family in _FAMILIES:
+    for family in FAMILIES:
         declared = rf"struct {family.template}\b".encode()
         if _fits(spec, family) and re.search(declared, tree.read(f"src/include/template/{family.header}")):
             return family

@@ -96,10 +96,12 @@ def gathered(source: Source, wanted: set[str], texts: Mapping[Span, str], *, wit
                 r"(?<![\w.])[A-Za-z_][\w:]*", code_only("\n".join(more.values()).replace("#", "").encode())[0].decode()
             )
         )
-    for directive in re.finditer(rb"using namespace [\w:]+;", source.code):
+    for directive in re.finditer(rb"using (?:namespace [\w:]+|(?!op::)[\w:]+::(\w+));", source.code):
+        if directive[1] and directive[1].decode() not in known:
+            continue
         is_local = any(found.span.holds(directive.start()) for found in source.declarations if found is not without)
         if not is_local and b"golden" not in directive[0] and directive[0].decode() not in chosen.values():
-            chosen[directive.start() - len(source.code)] = directive[0].decode()
+            chosen[directive.start() - (0 if directive[1] else len(source.code))] = directive[0].decode()
     pieces = [text for _, text in sorted(chosen.items())]
     spaced = [f"\n{text}\n" if "\n" in text else text for text in pieces]
     return re.sub(r"\n{3,}", "\n\n", with_device_types("\n".join(spaced))).strip() + "\n"

@@ -54,7 +54,8 @@ def _recorded(repo: Repo, target: Target, spec: Spec) -> Evidence:
 
 def _numbers(cut: Cut, buffers: list[Buffer], records: Records) -> dict[str, int]:
     """The run's arguments and sizes, under the example's names and under those of an inferred spec."""
-    run, found = records.runs[0], {}
+    run = records.runs[0]
+    found: dict[str, int] = {}
     for buffer in buffers:
         if (sizes := records.file(run, f"{buffer.key}.sizes")).exists():
             found |= dict(zip(Shaper(cut.effects, buffer).sizes, map(int, sizes.read_text().split()), strict=False))

@@ -83,7 +83,7 @@ def _data_files(tree: Tree, example: Example) -> list[bytes]:
 def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Cases | None) -> Records:
     """With no `cases`, at the shapes of `run`; with None, at the first of them alone."""
     series = _Series(stage, name, None)
-    names = names | dict(enumerate(series.usage.names))
+    names = dict(sorted((names | dict(enumerate(series.usage.names))).items()))
     if cases:
         series.run_cases(cases, names)
     else:

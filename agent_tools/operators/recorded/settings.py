@@ -10,7 +10,7 @@ from agent_tools.cpp.model import Source
 
 _WHOLE = re.compile(r"\d{1,9}")
 _LIST = re.compile(r"\d{1,9}(?:,\d{1,9})*")
-_ASSIGNED = re.compile(r"(\w+)(?:\(\))?\s*=[^;]*\bargv\[(\d+)\]")
+_ASSIGNED = re.compile(r"(\w+)(?:\(\))?\s*=[^;,]*?\bargv\[(\d+)\]")
 
 
 def assigned_names(source: Source) -> dict[int, str]:

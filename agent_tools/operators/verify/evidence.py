@@ -30,16 +30,25 @@ def disagreement(spec: Spec, evidence: Evidence) -> str:
     numbers = _numbers(spec, evidence)
     arguments = {name: _argument(spec, evidence, numbers, name) for name in wanted}
     results = [_tensor(evidence, numbers, output, f"{output.name}.out") for output in spec.outputs]
+    rows = _rows_in_groups(spec, arguments, numbers)
+    rtol, atol = (_SLACK * (spec.tolerance or {})[name] for name in ("rtol", "atol"))
     try:
         expected = names["reference"](**arguments)
         for result, values in zip(results, expected if len(results) > 1 else [expected], strict=True):
-            # The example's groups need not reach the last row.
-            covered = result[: len(values)] if any(tensor.ends_of for tensor in spec.inputs) else result
-            bounds = {name: _SLACK * bound for name, bound in (spec.tolerance or {}).items()}
-            torch.testing.assert_close(covered, values.double(), rtol=bounds["rtol"], atol=bounds["atol"])
+            torch.testing.assert_close(result[:rows], values.double()[:rows], rtol=rtol, atol=atol)
     except Exception as error:  # the reference is the caller's code
         return " ".join(" ".join(str(error).splitlines()[:4]).split())[:300] or type(error).__name__
     return ""
+
+
+def _rows_in_groups(spec: Spec, arguments: dict[str, Any], numbers: dict[str, int]) -> int | None:
+    """An example's groups need not reach the last row, as a reference may expect. So the last one is made longer."""
+    for tensor in spec.inputs:
+        if tensor.name in arguments and tensor.ends_of == spec.outputs[0].sizes[0]:
+            rows: int = arguments[tensor.name][-1]
+            arguments[tensor.name][-1] = numbers[tensor.ends_of]
+            return rows
+    return None
 
 
 def _numbers(spec: Spec, evidence: Evidence) -> dict[str, int]:
