@@ -29,6 +29,7 @@ class Records:
     recipe: Recipe
     root: Path = Path()
     program: Path = Path()
+    kernel_type: str = "mix"
 
     def words(self, record: Record) -> list[str]:
         """The program's own arguments, which a script that starts it may have chosen."""

@@ -136,7 +136,7 @@ class TestTheExampleDecides:
         assert (result["verdict"], "but the example does not" in result["detail"]) == ("fail", True), result["detail"]
 
     def test_results_that_vanish_within_the_tolerance_are_no_pass(self, library):
-        tiny = "inputs: [{name: mat1, range: [-0.00001, 0.00001]}]"
+        tiny = "inputs: [{name: mat1, range: [-0.00001, 0.00001]}]\nreference: mat1 @ mat2 / 2"
         result = result_of(library, "optest", "add", "04", "--spec", "-", stdin=tiny)
         assert (result["verdict"], "zeros would pass" in result["detail"]) == ("untried", True)
 

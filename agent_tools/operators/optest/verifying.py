@@ -47,7 +47,7 @@ def verify_integration(tree: OptestFiles, folder: str, target: Target, spec: Spe
     arch = cast(Arch, target.arch if target.arch in builds[0].archs else builds[0].archs[0])
     added = {"support.cpp": _support_source(tree), "adapter.cpp": _adapter_source(chain, found, arch, builds[0].is_jit)}
     files = tree.changes.tree().with_files(added)
-    kind = (target.given or {}).get("kernel", {}).get("type", target.kind)
+    kind = spec.kernel.type if spec.recording else (target.given or {}).get("kernel", {}).get("type", target.kind)
     program = Program((), arch, cast(KernelType, kind), _KERNEL_INCLUDES, shared=True)
     sources = [f"{FOLDER}/kernels/{folder}/{name}" for name in builds[0].files]
     try:

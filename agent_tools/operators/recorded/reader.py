@@ -57,7 +57,7 @@ def recorded_spec(repo: Repo, target: Target, draft: Spec) -> Spec:
         records, recorder, sources, folders, [one.replace(" ", "=", 1) for one in target.defines]
     )
     reader.fill(spec, spec.recording)
-    spec.kernel = _kernel(cut, cut.text(reader.tensors), target)
+    spec.kernel = _kernel(cut, cut.text(reader.tensors), replace(target, kind=records.kernel_type))
     spec.tolerance = draft.tolerance or {"rtol": 1 / 256, "atol": 1 / 256}
     return spec
 

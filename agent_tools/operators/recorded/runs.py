@@ -23,7 +23,7 @@ from agent_tools.operators.recorded.shapes import NOTE_ARRAYS
 from agent_tools.operators.recording import Record, Records
 from agent_tools.operators.targets import Target
 from agent_tools.project.examples import choose_examples
-from agent_tools.project.model import Example
+from agent_tools.project.model import Example, Program
 from agent_tools.workspace.cache import digest, made
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
@@ -61,6 +61,20 @@ def record(
         raise Unreadable("its CMake file does not build it")
     tree = Tree(repo.root, {path: text.encode() for path, text in source.items()})
     try:
+        return _record(tree, example, target, program, names, cases)
+    except ExampleFails as failure:
+        # The device compiler works out a kernel's type by itself, so the one in a CMake file may be too narrow.
+        if program.kernel_type == "mix" or not re.search(
+            "waits for flag|needs a kernel with", failure.judgement.detail
+        ):
+            raise
+    return _record(tree, example, target, replace(program, kernel_type="mix"), names, cases)
+
+
+def _record(
+    tree: Tree, example: Example, target: Target, program: Program, names: dict[int, str], cases: Cases | None
+) -> Records:
+    try:
         built = build(tree, program).path
     except BuildFailure as failure:
         raise Unreadable(f"it does not build for the CPU model: {failure.detail}") from failure
@@ -73,7 +87,7 @@ def record(
 
     root = made("records", digest(str(built), repr((cases, SHAPES, recipe)), *_data_files(tree, example)), run)
     records: Records = pickle.loads((root / "records").read_bytes())
-    return replace(records, root=root, program=built)
+    return replace(records, root=root, program=built, kernel_type=program.kernel_type)
 
 
 def _data_files(tree: Tree, example: Example) -> list[bytes]:
