@@ -13,7 +13,7 @@ START = (
 # It writes the second half of x's first register.
 COPY = "copy_gm_to_ubuf_align_v2(x + 32, (float*)gm, 0, 1, 128, 0, 0, false, 0, 0, 0);"
 RACE, BARRIER, OUTSIDE = "on MTE2", "LocalMemBar", "uses the top of UB"
-USED = "with only another store"
+USED, REUSED = "with only another store", "with only the reuse"
 
 
 def load(register, place):
@@ -57,6 +57,10 @@ PROGRAMS = {
     "a load after a store": (function(FILL, store("b", "x + 32"), A, store("a", "z")), BARRIER),
     "but of unused lanes": (function(FILL, store("b", "x + 32"), A, store("a", "z", "few")), None),
     "but into the same register": (function(FILL, store("b", "x"), load("b", "x"), store("b", "z")), None),
+    "which has held other values": (
+        function(FILL, store("b", "x"), FILL, store("b", "y"), load("b", "x"), store("b", "z")),
+        REUSED,
+    ),
     "the wrong barrier": (function(FILL, store("b", "x"), "mem_bar(VST_VST);", A, store("a", "z")), BARRIER),
     "a store after a load": (function(FILL, A, store("a", "z"), store("b", "x")), USED),
     "a store after a load that is used later": (function(FILL, A, store("b", "x"), store("a", "z")), BARRIER),
@@ -103,9 +107,9 @@ def test_a_reg_function_fails_only_for_what_can_change_its_result(table, name, t
     (tmp_path / "image").write_bytes(bytes(range(64)) * 2048)
     outcome = execute([table.program, str(list(PROGRAMS).index(name))], tmp_path)
     found, wanted = trouble(outcome), PROGRAMS[name][1]
-    if wanted in (None, OUTSIDE, USED):
+    if wanted in (None, OUTSIDE, USED, REUSED):
         assert found is None
         warnings = "".join(record.message for record in records(outcome, "warning"))
-        assert [one for one in (OUTSIDE, USED) if one in warnings] == ([wanted] if wanted else [])
+        assert [one for one in (OUTSIDE, USED, REUSED) if one in warnings] == ([wanted] if wanted else [])
     else:
         assert found.verdict == "fail" and wanted in found.detail

@@ -39,6 +39,7 @@ Wording wording_of(const Conflict& conflict)
         case Hazard::OnlyUnitFlag: return {"unit-flag-order", "with only the unit flag of L0C between them", false};
         case Hazard::MemoryBarrier: return {"reg-barrier", unordered, true};
         case Hazard::StoreAfterUsedLoad: return {"reg-barrier", "with only another store between them", false};
+        case Hazard::OnlySameRegister: return {"reg-barrier", "with only the reuse of a register between them", false};
         case Hazard::NotWrittenBack: return {"cache-not-written-back", "but only into that core's cache", true};
         case Hazard::StaleCache: return {"stale-cache", "after this core's cache took its copy", true};
         default: return {on_one_core(conflict) ? "pipe-race" : "core-race", unordered, true};

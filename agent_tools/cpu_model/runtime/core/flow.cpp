@@ -16,6 +16,7 @@ struct Step {
     StepId last_store;          // that had it as an operand
     StepId seen_from;
     // Of a load.
+    StepId follows; // the last store of the value that it replaces
     const Origin* origin;
     int64_t address;
     Shape shape;
@@ -222,7 +223,7 @@ StepId loaded(const void* variable, StepId replaced, const Ref& place, Shape sha
     StepId waits_for = old ? old->last_store : 0;
     Step& load = add(LOAD, inputs);
     load.home = load.operand = variable, load.origin = running_record->origin;
-    load.address = place.address, load.shape = shape;
+    load.address = place.address, load.shape = shape, load.follows = waits_for;
     size_t bytes = BYTES / shape.out * sizeof *offsets;
     if (offsets) load.offsets = static_cast<int32_t*>(memcpy(malloc(bytes), offsets, bytes));
     if (waits_for <= load.ended[STORE]) return newest();
@@ -274,7 +275,14 @@ StepId running_step() { return in_function() ? now().running : 0; }
 Hazard hazard_between(StepId one, StepId other)
 {
     StepId first = lesser(one, other), second = later_of(one, other);
-    if (!find(first) || !find(second) || first == second || keep_order(first, second)) return Hazard::None;
+    if (!find(first) || !find(second) || first == second) return Hazard::None;
+    if (keep_order(first, second)) {
+        // The manual exempts one register. Its own example has a barrier where that has held other values in between.
+        const Step& later = *find(second);
+        bool is_far =
+            find(first)->role == STORE && later.role == LOAD && first > later.ended[STORE] && first < later.follows;
+        return is_far && in_users_function() ? Hazard::OnlySameRegister : Hazard::None;
+    }
     if (find(first)->role != LOAD || find(first)->first_store > second) return Hazard::MemoryBarrier;
     // An earlier store has needed the load. The manual still asks for a barrier, but the vendor's own code has none.
     return in_users_function() ? Hazard::StoreAfterUsedLoad : Hazard::None;

@@ -21,6 +21,7 @@ enum class Hazard : uint8_t {
     OnlyUnitFlag,
     MemoryBarrier,
     StoreAfterUsedLoad,
+    OnlySameRegister,
     NotWrittenBack,
     StaleCache
 };
