@@ -1,1 +1,1 @@
-"""Checks where tile copies put their data, and writes unit tests from what passed."""
+"""Checks where tile copies put their data and what compute tiles compute, and writes unit tests from what passed."""

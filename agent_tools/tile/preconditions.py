@@ -19,7 +19,7 @@ from agent_tools.tile.layouts import Pair
 from agent_tools.tile.settings import Stated
 
 Row = dict[str, Any]
-_NO_LIMITS = {"family", "when", "unless", "reason", "src", "dst", "depth", "requires", "own"}
+_NO_LIMITS = {"family", "when", "unless", "reason", "src", "dst", "depth", "requires", "overwrites", "own"}
 
 
 @dataclass

@@ -13,7 +13,7 @@ _MOVE = r"DataCopy\w*|LoadData\w*|Fixpipe|Copy|(?:copy|load)_[a-z0-9]+_to_\w+"
 # These neither move an element nor change one.
 _NEUTRAL = rf"{_MOVE}|(?:Set|Get|Wait|Is|Ceil|Align|Reset)\w*|\w*(?:Params?|Tensor|Barrier|Config|Info)\w*|[Aa]ssert"
 _ARITHMETIC = (
-    r"Mmad|Cast|Adds?|Subs?|Muls?|Divs?|Maxs|Mins|Exp|Ln|R?[Ss]qrt|Reciprocal|\w*Relu|Tanh|Sigmoid|Gelu|Silu|Axpy|"
+    r"Mmad|Cast|Abs|Adds?|Subs?|Muls?|Divs?|Maxs|Mins|Exp|Ln|R?[Ss]qrt|Reciprocal|\w*Relu|Tanh|Sigmoid|Gelu|Silu|Axpy|"
     "MulAddDst|Brcb|Duplicate|SetValue"
 )
 _ARGUMENTS = r"\s*(?:<[^;(){}]*>\s*)?\("
@@ -40,12 +40,21 @@ def sort_out(symbols: Iterable[Symbol], read: Callable[[str], Source]) -> Sorted
         while more := [symbol for symbol, code in others if id(symbol) not in known and belongs(symbol, code, found)]:
             found += more
             known.update(map(id, more))
+    # What else takes tensors computes in some way that is not known here, or is still empty.
+    rest = [symbol for symbol, _ in others if id(symbol) not in known and symbol.archs and _takes_tensors(symbol)]
+    computing += rest
+    known.update(map(id, rest))
     reasons = ((symbol, _why_skipped(symbol, code, computing)) for symbol, code in others if id(symbol) not in known)
     return Sorted(copies, computing, [(symbol, reason) for symbol, reason in reasons if reason])
 
 
 def _has_operator(symbol: Symbol) -> bool:
     return symbol.declaration.member("operator()") is not None
+
+
+def _takes_tensors(symbol: Symbol) -> bool:
+    overloads = (member for member in symbol.declaration.members if member.name == "operator()")
+    return any("Tensor" in parameter.type for overload in overloads for parameter in overload.inputs)
 
 
 def _is_callable(symbol: Symbol) -> bool:
@@ -90,4 +99,4 @@ def _why_skipped(symbol: Symbol, code: str, computing: list[Symbol]) -> str | No
             else ""
         )
         return f"it {work}, but has no operator()" if work else None
-    return "it calls no instruction" if symbol.archs else "no architecture compiles it"
+    return "it takes no tensor" if symbol.archs else "no architecture compiles it"

@@ -35,7 +35,7 @@ def test_sound_tiles_pass_and_one_with_an_unknown_formula_does_not(tiles):
     }
     assert "against a * sigmoid(a)" in results["TileElemWiseSilu"]["detail"]
     assert "against a * row(b), recognized by its results" in results["Weigh"]["detail"]
-    assert "a (src), s (factor) under tile.formulas" in results["Shifted"]["detail"]
+    assert "with a for src, s for factor" in results["Shifted"]["detail"]
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,17 @@ def test_planted_faults_fail_with_their_cause(tiles, faults):
     for name, (*_, said) in faults.items():
         assert results[name]["verdict"] == "fail"
         assert said in results[name]["detail"]
+
+
+def test_an_input_may_be_overwritten_only_where_the_checkout_says_so(tiles):
+    tiles.edit(ARITHMETIC, "dst, src, dst, LENGTH);", "dst, src, dst, LENGTH); AscendC::Exp(src, src, LENGTH);")
+    words = "TileElemWiseSilu", "--arch", "2201"
+    assert "writes src[0], outside its results" in checked(tiles, *words)["TileElemWiseSilu"]["detail"]
+
+    row = "{family: in place, when: {name: .*Silu}, overwrites: [src], reason: No block reads it again.}"
+    tiles.write({SETTINGS: f"tile:\n  preconditions: [{row}]\n"})
+
+    assert checked(tiles, *words)["TileElemWiseSilu"]["verdict"] == "pass"
 
 
 def test_a_race_between_a_tiles_own_instructions_fails(tiles):

@@ -51,7 +51,7 @@ def plans(signature: Signature) -> list[Plan]:
     operands = {*roles.tensors, *roles.scalars}
     if stated := signature.component.stated.formula_of(signature.component.names):
         if not fits(stated, operands):
-            raise NoReference(f"its formula '{stated}' must use exactly its operands: {_legend(roles) or 'out'}")
+            raise NoReference(f"its formula '{stated}' must use exactly its operands: {_legend(roles)}")
         formulas, guessed = [Formula(frozenset(), stated)], False
     else:
         formulas, guessed = formulas_for(signature.words, operands)
@@ -64,12 +64,13 @@ def plans(signature: Signature) -> list[Plan]:
 
 
 def unknown_formula(signature: Signature) -> str:
-    legend = _legend(_roles(signature)) or "out"
-    return f"it matches no known formula; state one of {legend} under tile.formulas in .cann-skills.yaml"
+    remedy = f"state its own under tile.formulas in .cann-skills.yaml, with {_legend(_roles(signature))}"
+    return f"its results match no known formula that its name allows; {remedy}"
 
 
 def _legend(roles: _Roles) -> str:
-    return ", ".join(f"{letter} ({parameter.name})" for letter, parameter in (roles.tensors | roles.scalars).items())
+    operands = (roles.tensors | roles.scalars) or {"out": roles.result}
+    return ", ".join(f"{letter} for {parameter.name}" for letter, parameter in operands.items())
 
 
 def _roles(signature: Signature) -> _Roles:

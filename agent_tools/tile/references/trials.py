@@ -23,6 +23,7 @@ from agent_tools.tile.trials import ROOM, Case, Trial
 
 # What each overload of a tile may be meant to do.
 Choices = list[tuple[Signature, list[Plan]]]
+_OUR_KEYS = {"bits", "refuses", "overwrites"}
 _Run = list[tuple[Experiment, Trace]]
 
 
@@ -48,24 +49,23 @@ def try_plans(
 
 
 def _legal(plan: Plan) -> Plan:
-    kept = []
-    for experiment in plan.experiments:
-        rows = _preconditions(plan, experiment)
-        bits = BITS[experiment.elements[0]]
-        sizes = experiment.sizes | {"bits": bits, "block": 256 // bits}
-        rows = [
-            row
-            for row in rows
-            if holds(row, sizes) is not None or row.keys() & {"bits", "refuses"} or not row.get("own")
-        ]
-        served = all(
-            bits in row.get("bits", [bits]) and experiment.elements[0] not in row.get("refuses", ()) for row in rows
-        )
-        has_room = all(buffer.end <= ROOM[buffer.space] for buffer in experiment.buffers)
-        experiment.assumes = [row["family"] for row in rows]
-        if served and has_room and all(holds(row, sizes) is not False for row in rows):
-            kept.append(experiment)
-    return plan._replace(experiments=kept)
+    return plan._replace(experiments=[one for one in plan.experiments if _is_legal(one, _preconditions(plan, one))])
+
+
+def _is_legal(experiment: Experiment, rows: list[Row]) -> bool:
+    """It also notes in the experiment what the rows assume and allow."""
+    element, bits = experiment.elements[0], BITS[experiment.elements[0]]
+    sizes = experiment.sizes | {"bits": bits, "block": 256 // bits}
+    # A checkout's row may be meant for a matrix copy of the same name.
+    rows = [row for row in rows if not row.get("own") or holds(row, sizes) is not None or row.keys() & _OUR_KEYS]
+    experiment.assumes = [row["family"] for row in rows]
+    for buffer in experiment.buffers:
+        buffer.writable |= any(buffer.name in row.get("overwrites", ()) for row in rows)
+    return (
+        all(bits in row.get("bits", [bits]) and element not in row.get("refuses", ()) for row in rows)
+        and all(holds(row, sizes) is not False for row in rows)
+        and all(buffer.end <= ROOM[buffer.space] for buffer in experiment.buffers)
+    )
 
 
 def _preconditions(plan: Plan, experiment: Experiment) -> list[Row]:
