@@ -31,4 +31,5 @@ class Facts(NamedTuple):
 
     @property
     def title(self) -> str:
-        return HEADING_ID.sub("", self.headings[0][3]).strip() if self.headings else ""
+        title = self.headings[0][3] if self.headings else ""
+        return (HEADING_ID.sub("", title) if "{" in title else title).strip()

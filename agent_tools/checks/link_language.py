@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from bisect import bisect_left
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from urllib.parse import quote
 
 from agent_tools.checks.facts import Link
@@ -47,10 +48,10 @@ class LanguageRule:
     def _has_link_beside(self, page: str, link: Link, path: str) -> bool:
         """Whether the line of a link also leads to `path`."""
         if page not in self._lines:
-            ends = [found.start() for found in re.finditer(b"\n", self.tree.read(page))]
-            self._lines[page] = ends, {(bisect_left(ends, each[0]), each[3]) for each in self.tree.facts(page).links}
+            ends = list(accumulate(len(line) + 1 for line in self.tree.read(page).split(b"\n")))
+            self._lines[page] = ends, {(bisect(ends, each[0]), each[3]) for each in self.tree.facts(page).links}
         ends, linked = self._lines[page]
-        return any((line, path) in linked for line in range(bisect_left(ends, link[0]), bisect_left(ends, link[1]) + 1))
+        return any((line, path) in linked for line in range(bisect(ends, link[0]), bisect(ends, link[1]) + 1))
 
     @cached_property
     def _twins(self) -> dict[str, str]:

@@ -93,9 +93,10 @@ class LinkRules:
 
     def _wrong_text(self, page: str, link: Link) -> Iterator[Problem]:
         start, end, site, path, _, text = link
+        if not (titled := self._titled_beside(path).get(text)):
+            return
         # Pages such as `setup_docker.md` beside `setup.md` are versions of one page.
         itself = tuple(posixpath.splitext(path)[0] + mark for mark in "._-")
-        titled = self._titled_beside(path).get(text, ())
         others = [other for other in titled if other != page and not other.startswith(itself)]
         if not others or _OVERVIEW.search(self.tree.facts(path).title):
             return

@@ -160,10 +160,12 @@ def _candidates(group: list[str], language_folders: set[tuple[str, str]]) -> Ite
             chinese, english = read_name(zh), read_name(en)
             if chinese.language == "en" or english.language == "zh" or chinese.language == english.language:
                 continue
-            usual = english_names(zh)
+            is_alike = bool(chinese.in_folder) == bool(english.in_folder)
+            # Two pages alone need no rank.
+            usual = [] if is_alike and len(group) == 2 else english_names(zh)
             if en in usual:
                 yield usual.index(en), zh, en
-            elif bool(chinese.in_folder) == bool(english.in_folder):
+            elif is_alike:
                 yield len(usual), zh, en
             elif english.in_folder or _has_no_sibling(zh, language_folders):
                 yield 100, zh, en
