@@ -14,7 +14,6 @@ from agent_tools.workspace.patterns import lazy_pattern
 MOST_DIFFERENCES = 30
 _LANGUAGE_MARK = lazy_pattern(r"(?i)[_./-](?:zh[_-]cn|en[_-]us|zh|cn|en)(?![a-z0-9])")
 _WORD = lazy_pattern(r"\b(?:[A-Za-z_]|[0-9]+_[A-Za-z])\w*", re.ASCII)
-_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _ORDINARY = lazy_pattern(r"_*(?:[A-Z]?[a-z]+|[A-Z]+s?)?_*")
 _ABBREVIATION = lazy_pattern("(?![KMGT]B)[A-Z]{2,}")
 # A name never runs over the marks that are pieces here.
@@ -93,12 +92,12 @@ def without_language(text: str) -> str:
 
 
 def _names_in(text: str) -> Counter[str]:
-    return Counter(filter(_may_be_name, text.encode(errors="replace").translate(_ONLY_WORDS).decode().split()))
+    return Counter(filter(_may_be_name, _WORD.findall(text)))
 
 
 @lru_cache(maxsize=50_000)
 def _may_be_name(word: str) -> bool:
-    return bool(_WORD.fullmatch(word) and (_is_name(word) or _ABBREVIATION.fullmatch(word) or word in _TYPES))
+    return _is_name(word) or bool(_ABBREVIATION.fullmatch(word)) or word in _TYPES
 
 
 def _is_name(word: str) -> bool:
