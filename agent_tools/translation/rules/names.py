@@ -24,6 +24,8 @@ _OPTION_OR_PATH = lazy_pattern(
 )
 _SHORT_TYPES = {"float": "fp", "bfloat": "bf"}
 _ALIKE = 75
+# A longer one is data, which has only one spelling.
+_LONGEST_NAME = 500
 _TYPES = frozenset(("half", "float", "double", "int", "bool", "char"))
 
 
@@ -126,6 +128,8 @@ def _is_put_into_words(name: str, english: str) -> bool:
 
 
 def _times(name: str, text: str, *, whole: bool = False) -> int:
+    if len(name) > _LONGEST_NAME:
+        return text.count(name)
     wanted, (text, pieces, spelt) = "".join(_pieces(name)[2]), _pieces(text)
     times = 0
     for start in (k for k, piece in enumerate(spelt) if wanted.startswith(piece) or piece.startswith(wanted)):
