@@ -13,12 +13,13 @@ _FAMILIES: dict[Family, str] = {
     "json": "json",
 }
 _FAMILY_OF = {tag: family for family, tags in _FAMILIES.items() for tag in tags.split()}
-_STRING = r""""(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'"""
+# An escaped quote opens no string. Else each one in a string that never closes would scan the rest again.
+_STRING = r"""(?<!\\)"(?:\\.|[^"\\\n])*"|(?<![\w\\])'(?:\\.|[^'\\\n])*'"""
 _STRINGS: dict[Family, str] = {
     "c": rf"""R"(?P<mark>\w*)\([\s\S]*?(?:\)(?P=mark)"|\Z)|{_STRING}""",
     "hash": rf"(?P<quotes>\"{{3}}|'{{3}})[\s\S]*?(?P=quotes)|(?<=\b[bfr])'[^'\n]*'|{_STRING}",
     # A shell's strings run over line ends.
-    "shell": r""""(?:\\.|\\\r?\n|[^"\\])*+"|(?<!\w)'[^']*'|(?<=\w)'[^'\n]*'""",
+    "shell": r"""(?<!\\)"(?:\\.|\\\r?\n|[^"\\])*+"|(?<!\w)'[^']*'|(?<=\w)'[^'\n]*'""",
 }
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 _SLASHES = r"(?<!:)//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
