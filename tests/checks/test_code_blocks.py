@@ -17,7 +17,7 @@ def block(tag, code):
         ("cpp", "import torch\n\ndef run():\n    pass", "code-language"),
         ("java", "template <class T>\nstruct A;", "code-language"),
         ("cpp", "int a = 1；  // 初值，可改", "full-width"),
-        ("bash", 'echo \\"a，b\\"', "full-width"),
+        ("bash", 'cmake -DNAMES=\\"a，b\\"', "full-width"),
         ("c++", "printf(“你好”);", "full-width"),
         ("python", "f(a，b)", "full-width"),
         ("json", '{"a"：1}', "full-width"),
