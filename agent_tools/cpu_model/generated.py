@@ -1,4 +1,4 @@
-"""Examples that build only behind a CMake option, from sources that a script generates."""
+"""Examples that build only behind a CMake option, from sources that CMake or a script generates."""
 
 import posixpath
 import re
@@ -19,8 +19,9 @@ from agent_tools.workspace.tree import Tree, is_inside, joined
 def with_options_on(tree: Tree, example: Example, limits: Limits) -> tuple[Tree, Example]:
     """The example with its options on, and a tree that holds what its generators wrote. Raises BuildFailure."""
     options = {**dict.fromkeys(() if example.executables else example.options_off, "ON"), **example.given}
-    written = _generate(tree, read_example(Checkout(tree), example.folder, example.arch, options), limits)
-    tree = tree.with_files(written)
+    with_options = read_example(Checkout(tree), example.folder, example.arch, options)
+    written = _generate(tree, with_options, limits)
+    tree = tree.with_files({**with_options.configured, **written})
     read = read_example(Checkout(tree), example.folder, example.arch, options)
     executables = []
     chosen = [one.name for one in example.executables or read.executables]

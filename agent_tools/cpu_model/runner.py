@@ -67,7 +67,7 @@ def run_example(tree: Tree, example: Example, options: Options | None = None) ->
 
 
 def _run_as_read(tree: Tree, example: Example, manual: Manual, options: Options) -> ExampleResult:
-    if example.generators or (example.options_off and not example.executables):
+    if example.generators or example.configured or (example.options_off and not example.executables):
         try:
             tree, example = with_options_on(tree, example, options.limits)
         except BuildFailure as failure:
@@ -77,7 +77,9 @@ def _run_as_read(tree: Tree, example: Example, manual: Manual, options: Options)
     if not example.executables:
         return ExampleResult(example.name, "untried", "its CMake file declares no executable", example.arch)
     parts = [_run_executable(tree, example, executable, manual, options) for executable in example.executables]
-    return _combined(example, parts, "executables")
+    result = _combined(example, parts, "executables")
+    result.not_checked += [f"what CMake's {name} does to the build; we cannot read it" for name in example.unread]
+    return result
 
 
 def _combined(example: Example, parts: list[ExampleResult], noun: str) -> ExampleResult:

@@ -94,6 +94,9 @@ def no_examples(checkout: Checkout) -> UserError:
 
 
 def _not_found(checkout: Checkout, typed: str, names: list[str]) -> UserError:
+    is_folder = is_inside(joined(typed), ".") and checkout.tree.is_folder(typed)
+    if is_folder and any(path.endswith(SOURCE_SUFFIXES) for path in checkout.own_files(joined(typed))):
+        return UserError(f"{typed} has no {BUILD_FILE}; add one, or name one source file or an example inside it")
     close = [name for name in names if typed in name][:3] or get_close_matches(typed, names, cutoff=0.3) or names[:3]
     return UserError(f"no example is called {typed}; try {', '.join(close)}") if names else no_examples(checkout)
 

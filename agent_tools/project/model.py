@@ -58,6 +58,7 @@ class Example:
     settable: Mapping[str, str] = field(default_factory=dict)  # the variables that its CMake file reads, with help
     options_off: tuple[str, ...] = ()  # CMake options, which may hide further executables
     generators: tuple[tuple[str, str], ...] = ()  # a Python script that CMake runs, and the folder that it runs in
+    configured: Mapping[str, bytes] = field(default_factory=dict)  # the C++ files that `configure_file` writes
     unread: tuple[str, ...] = ()  # the commands of its CMake file that we do not know
 
     @property

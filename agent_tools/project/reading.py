@@ -72,6 +72,7 @@ def _with_targets(checkout: Checkout, example: Example) -> Example:
         settable=folder.settable,
         options_off=tuple(folder.options_off),
         generators=tuple(folder.generators),
+        configured=script.configured,
         unread=tuple(dict.fromkeys(folder.unread)),
     )
 

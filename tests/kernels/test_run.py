@@ -180,3 +180,23 @@ def test_a_mixed_kernel_that_cmake_calls_a_cube_kernel_still_gets_its_vector_cor
     kernel = "if ASCEND_IS_AIV { out.SetValue(0, 1); } SyncAll<false>();"
     toy.write(small_example(kernel, "1", "cube"))
     assert only_run(toy, "01")["verdict"] == "pass"
+
+
+def test_a_header_that_cmake_configures_is_built_with_the_options(toy):
+    cmake = """set(VALUE 6 CACHE STRING "")
+    configure_file(value.h.in value.h)
+    add_executable(01_other main.cpp)
+    target_include_directories(01_other PRIVATE ${CMAKE_CURRENT_BINARY_DIR})"""
+    files = small_example("out.SetValue(0, VALUE);", "6")
+    main = next(path for path in files if path.endswith("main.cpp"))
+    files[main] = '#include "value.h"\n' + files[main]
+    toy.commit(
+        files | {"examples/01_other/CMakeLists.txt": cmake, "examples/01_other/value.h.in": "#define VALUE @VALUE@"}
+    )
+    assert [only_run(toy, "01", *words)["verdict"] for words in ([], ["-D", "VALUE=7"])] == ["pass", "fail"]
+    assert toy.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_folder_of_sources_with_no_cmake_file_is_told_so(toy):
+    toy.write({"mine/src/k.asc": "", "mine/host/main.cpp": ""})
+    assert "mine has no CMakeLists.txt" in toy.run("run", "mine").err

@@ -160,3 +160,56 @@ def test_any_text_is_read_without_a_crash_and_spans_lead_to_their_words(text):
     find_examples(project({"CMakeLists.txt": text, "main.asc": KERNEL}))
     for command in parse(text.encode()):
         assert [text[slice(*span)] for span in command.spans] == command.words
+
+
+@pytest.mark.parametrize(
+    ("command", "defines"),
+    [
+        ('set(CMAKE_ASC_FLAGS "${CMAKE_ASC_FLAGS} -O2 -DF=3")', {"OLD", "F=3"}),
+        ('set(CMAKE_CXX_FLAGS "-DF=3")', {"OLD"}),
+        (
+            'set_source_files_properties(main.asc PROPERTIES LANGUAGE ASC COMPILE_DEFINITIONS "F=3;G")',
+            {"OLD", "F=3", "G"},
+        ),
+        ("set_source_files_properties(other.asc PROPERTIES COMPILE_DEFINITIONS F=3)", {"OLD"}),
+        ("set_target_properties(demo PROPERTIES COMPILE_DEFINITIONS F=3)", {"F=3"}),
+        ('set_target_properties(demo PROPERTIES COMPILE_FLAGS "-DF=3 -DG")', {"OLD", "F=3", "G"}),
+        ("set_property(TARGET demo APPEND PROPERTY COMPILE_DEFINITIONS F=3 G)", {"OLD", "F=3", "G"}),
+        ("set_property(SOURCE main.asc PROPERTY COMPILE_OPTIONS -DF=3)", {"OLD", "F=3"}),
+        ("set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS F=3)", {"OLD", "F=3"}),
+        ("set_property(GLOBAL PROPERTY COMPILE_DEFINITIONS F=3)", {"OLD"}),
+    ],
+)
+def test_flags_and_properties_reach_the_compiler(command, defines):
+    assert set(program(f"{DEMO}target_compile_definitions(demo PRIVATE OLD)\n{command}\n").defines) == defines
+
+
+def test_configure_file_fills_in_variables_and_definitions():
+    template = "#define A @A@ ${A}\n#cmakedefine A 1\n#cmakedefine B 1\n#cmakedefine01 B\n"
+    cmake = (
+        f"{DEMO}configure_file(in.txt all.h)\nconfigure_file(in.txt only.h @ONLY)\nconfigure_file(in.txt /etc/a.h)\n"
+    )
+    files = {"CMakeLists.txt": cmake, "main.asc": KERNEL, "in.txt": template}
+    rest = b"#define A 1\n/* #undef B */\n#define B 0\n"
+    assert find_example(project(files), ".", None, {"A": "7"}).configured == {
+        "build/all.h": b"#define A 7 7\n" + rest,
+        "build/only.h": b"#define A 7 ${A}\n" + rest,
+    }
+
+
+@pytest.mark.parametrize(
+    ("commands", "value"),
+    [
+        ('math(EXPR X "(1 << 4 | 0x3) & 0x17")', "19"),
+        ('math(EXPR X "-7 / 2 * 10 + -7 % 2")', "-31"),
+        ('set(X 0)\nwhile(X LESS 3)\nmath(EXPR X "${X} + 1")\nendwhile()', "3"),
+        ('set(X "$<IF:$<EQUAL:1,2>,a,b>")', "b"),
+        ("string(SUBSTRING abcd 1 2 X)", "bc"),
+        ("string(LENGTH abc X)", "3"),
+        ('if("ab12" MATCHES "b([0-9]+)")\nset(X ${CMAKE_MATCH_1})\nendif()', "12"),
+        ("set(L a b)\nlist(INSERT L 1 c)\nlist(REVERSE L)\nlist(TRANSFORM L PREPEND p)\nlist(JOIN L _ X)", "pb_pc_pa"),
+        ("set(X 1)\nset(Y 1)\nunset(Y)\nif(DEFINED Y)\nset(X 2)\nendif()", "1"),
+    ],
+)
+def test_a_value_is_worked_out_as_cmake_does(commands, value):
+    assert program(f"{DEMO}{commands}\ntarget_compile_definitions(demo PRIVATE F=${{X}})\n").defines == (f"F={value}",)

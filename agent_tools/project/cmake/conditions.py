@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 
 _FALSE = re.compile(r"|0|OFF|NO|FALSE|N|IGNORE|(.*-)?NOTFOUND", re.IGNORECASE)
@@ -20,7 +20,7 @@ def is_off(value: str) -> bool:
     return _FALSE.fullmatch(value) is not None
 
 
-def holds(words: list[str], variables: Mapping[str, str], asks: Callable[[str, str], bool]) -> bool:
+def holds(words: list[str], variables: MutableMapping[str, str], asks: Callable[[str, str], bool]) -> bool:
     """`asks` answers the tests that have one operand, such as DEFINED and EXISTS."""
     while ")" in words and "(" in words[: (end := words.index(")"))]:
         start = end - 1 - words[:end][::-1].index("(")
@@ -33,7 +33,7 @@ def holds(words: list[str], variables: Mapping[str, str], asks: Callable[[str, s
     return result
 
 
-def _term(words: list[str], variables: Mapping[str, str], asks: Callable[[str, str], bool]) -> bool:
+def _term(words: list[str], variables: MutableMapping[str, str], asks: Callable[[str, str], bool]) -> bool:
     def value(word: str) -> str:
         return word if isinstance(word, Quoted) else variables.get(word, word)
 
@@ -44,17 +44,26 @@ def _term(words: list[str], variables: Mapping[str, str], asks: Callable[[str, s
             return asks(test, operand)
         case [item, "IN_LIST", name]:
             return value(item) in variables.get(name, "").split(";")
+        case [left, "MATCHES", pattern]:
+            groups = _groups(pattern, value(left))
+            variables.update({f"CMAKE_MATCH_{number}": text for number, text in enumerate(groups)})
+            return bool(groups)
         case [left, test, right]:
-            return _compares(value(left), test, right if test == "MATCHES" else value(right))
+            return _compares(value(left), test, value(right))
         case [word]:
             return bool(_TRUE.fullmatch(word)) or not (isinstance(word, Quoted) or is_off(variables.get(word, "")))
     return False
 
 
+def _groups(pattern: str, text: str) -> list[str]:
+    with suppress(re.error):
+        if found := re.search(pattern, text):
+            return [found[0], *found.groups("")]
+    return []
+
+
 def _compares(left: str, test: str, right: str) -> bool:
-    with suppress(ValueError, re.error):
-        if test == "MATCHES":
-            return re.search(right, left) is not None
+    with suppress(ValueError):
         if parts := _COMPARISON.fullmatch(test):
             key: Callable[[str], object] = _version if parts[1] == "VERSION_" else str if parts[1] else float
             return bool(getattr(operator, _ORDERS[parts[2]])(key(left), key(right)))
@@ -82,6 +91,10 @@ def _generate(name: str, argument: str) -> str:
         "NOT": argument == "0",
         "AND": "0" not in parts,
         "OR": "1" in parts,
-        "STREQUAL": len(set(parts)) == 1,
+        **dict.fromkeys(("STREQUAL", "EQUAL"), len(set(parts)) == 1),
+        **dict.fromkeys(("CXX_COMPILER_ID", "ASC_COMPILER_ID"), "Clang" in parts),
+        "PLATFORM_ID": "Linux" in parts,
     }
+    if name == "IF" and len(parts) == 3:
+        return parts[1] if parts[0] == "1" else parts[2]
     return argument if name in ("1", "BUILD_INTERFACE") else str(int(tests[name])) if name in tests else ""

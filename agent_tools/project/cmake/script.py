@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from agent_tools.project.cmake.conditions import Quoted, holds, is_off
+from agent_tools.project.cmake.configuring import configured
 from agent_tools.project.cmake.syntax import BLOCKS, BUILD_FILE, Command, Section, after, parse, sections
 from agent_tools.project.cmake.targets import KERNEL_TYPES, Targets, Usage
 from agent_tools.project.cmake.values import items, work_out
-from agent_tools.workspace.tree import Tree, folder_of, joined
+from agent_tools.project.layouts import CPP_SUFFIXES
+from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
 
 # Stands for the toolkit and all else that the environment points to.
 ELSEWHERE = "/found"
@@ -21,8 +23,7 @@ _VARIABLE = re.compile(r"(?<!\\)\$(ENV|)\{([^${}]*)\}")
 _PLACE = re.compile(r".*(?:PATH|HOME|DIR|ROOT)")
 _NO_BEARING = re.compile(
     r"cmake_(minimum_required|policy)|enable_(language|testing)|add_(dependencies|link_options|test)|install|export"
-    r"|(target_)?link_(directories|options)|set_\w*propert(y|ies)|target_compile_features|include_guard|mark_as_\w+"
-    r"|configure_file"
+    r"|(target_)?link_(directories|options)|set_tests_properties|target_compile_features|include_guard|mark_as_\w+"
 )
 _MOST_STEPS = 200_000
 _DEEPEST = 100
@@ -51,6 +52,7 @@ class Script:
         """`given` is what `-D` would set. Of the folders that are added, only those that it `enters` are run."""
         self.tree, self.targets, self._enters = tree, Targets(), enters
         self.folders: dict[str, Folder] = {}
+        self.configured: dict[str, bytes] = {}  # the C++ files that `configure_file` writes
         self._functions: dict[str, Section] = {}
         self._steps = self._depth = 0
         self._given = given
@@ -71,6 +73,7 @@ class Script:
         folder = self._now = self.folders[path] = Folder(path, inherited.new_child(own), parent.usage + Usage())
         self._variables, self._steps = folder.variables, self._steps if self._depth else 0
         self._run(parse(self.tree.read(joined(path, BUILD_FILE)) or b""))
+        self.targets.add_language_flags(path, self._variables, self._locate)
         self._now, self._variables = outer
         return folder
 
@@ -98,6 +101,8 @@ class Script:
             return self._run(next((body for test, body in parts if test.name == "else" or self._holds(test)), []))
         if head.name == "foreach" and head.words:
             return self._foreach(self._expand(head.words), body)
+        if head.name == "while":
+            return self._while(head, body)
         if head.name in ("function", "macro") and head.words:
             self._functions[head.words[0].lower()] = parts[0]
         elif head.name == "block":
@@ -106,6 +111,12 @@ class Script:
             self._now.unread.append(head.name)
         return ""
 
+    def _while(self, test: Command, body: list[Command]) -> str:
+        jump = ""
+        while jump not in ("break", "return") and self._holds(test):
+            jump = self._run(body) if body else "break"
+        return "return" * (jump == "return")
+
     def _foreach(self, words: list[str], body: list[Command]) -> str:
         match words[1:]:
             case ["RANGE", *bounds] if bounds and all(bound.isdecimal() for bound in bounds):
@@ -113,6 +124,9 @@ class Script:
                 values = [str(number) for number in range(first, last + 1, step or 1)[:_MOST_STEPS]]
             case ["IN", "LISTS", *names]:
                 values = [item for name in names for item in items(self._variables.get(name, ""))]
+            case ["IN", "ZIP_LISTS", *_] | [_, "IN", "ZIP_LISTS", *_]:
+                self._now.unread.append("ZIP_LISTS")
+                values = []
             case ["IN", "ITEMS", *values] | [*values]:
                 pass
         for value in values:
@@ -168,7 +182,12 @@ class Script:
         else:
             self._variables[name] = ";".join(rest)[:_LONGEST_VALUE]
 
-    _do_unset = _do_set
+    def _do_unset(self, name: str, *rest: str) -> None:
+        own = self._variables.maps[0]
+        if rest or sum(name in scope for scope in self._variables.maps) > (name in own):
+            self._do_set(name, *rest)
+        else:
+            own.pop(name, None)
 
     def _do_option(self, name: str, description: str = "", default: str = "OFF", *rest: str) -> None:
         self._now.settable[name] = description
@@ -198,6 +217,15 @@ class Script:
             self._variables["CMAKE_CURRENT_LIST_DIR"] = self._absolute(folder_of(path))
             self._run(parse(self.tree.read(path) or b""))
             self._variables["CMAKE_CURRENT_LIST_DIR"] = outer
+
+    def _do_configure_file(self, source: str, result: str = "", *options: str) -> None:
+        def value(name: str) -> str:
+            self._now.settable.setdefault(name, "")
+            return self._variables.get(name, "")
+
+        path = self._locate(joined(self._variables["CMAKE_CURRENT_BINARY_DIR"], result))
+        if path.endswith(CPP_SUFFIXES) and is_inside(path, ".") and (data := self.tree.read(self._locate(source))):
+            self.configured[path] = configured(data, options, value)
 
     def _do_file(self, action: str, name: str = "", *rest: str) -> None:
         if action in ("GLOB", "GLOB_RECURSE"):

@@ -1,9 +1,10 @@
 """The commands that declare what is built, and from what."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from agent_tools.project.cmake.conditions import generated
+from agent_tools.project.cmake.properties import SETTERS, Setting, settings
 from agent_tools.project.layouts import SOURCE_SUFFIXES
 
 KERNEL_TYPES = ("cube", "vec", "mix")
@@ -69,6 +70,7 @@ class Targets:
     def __init__(self) -> None:
         self.by_name: dict[str, Target] = {}
         self.by_folder: dict[str, list[Target]] = {}
+        self._of_source: dict[str, Usage] = {}
         self._compiled_by_hand: Usage | None = None
 
     def declare(self, command: str, words: list[str], folder: str, usage: Usage, locate: Locate) -> bool:
@@ -82,6 +84,9 @@ class Targets:
         elif command in ("add_executable", "add_library", "ascendc_library"):
             target = self._add(Target(name, folder, command == "add_executable" and "IMPORTED" not in rest, usage))
             target.own.add("links" if "ALIAS" in rest else "sources", rest, locate)
+        elif command in SETTERS:
+            for setting in settings(command, words):
+                self._set(setting, usage, locate)
         elif command == "add_custom_command":
             self._read_compiler_line(words, locate)
         elif command == "add_custom_target":
@@ -91,6 +96,26 @@ class Targets:
         else:
             return False
         return True
+
+    def _set(self, setting: Setting, of_folder: Usage, locate: Locate) -> None:
+        usages = [of_folder] if setting.scope == "DIRECTORY" else []
+        if setting.scope == "TARGET":
+            usages = [self.by_name[name].own for name in setting.names if name in self.by_name]
+        elif setting.scope == "SOURCE":
+            usages = [self._of_source.setdefault(locate(name), Usage()) for name in setting.names]
+        for usage in usages:
+            if setting.replaces:
+                getattr(usage, setting.kind).clear()
+            usage.add(setting.kind, setting.values, locate)
+
+    def add_language_flags(self, folder: str, variables: Mapping[str, str], locate: Locate) -> None:
+        """These count as they stand at the end of the folder's file. A `.cpp` file may be in either language."""
+        build_type = variables.get("CMAKE_BUILD_TYPE", "").upper()
+        for target in self.by_folder.get(folder, ()):
+            has_cpp = any(not source.endswith(".asc") for source in target.own.sources)
+            for language in ["CXX"] * has_cpp + ["ASC"]:
+                names = f"CMAKE_{language}_FLAGS", f"CMAKE_{language}_FLAGS_{build_type}"
+                target.own.add("options", [variables.get(name, "") for name in names], locate)
 
     def _add(self, target: Target) -> Target:
         self.by_name[target.name] = target
@@ -106,7 +131,8 @@ class Targets:
 
     def whole(self, target: Target) -> Usage:
         """A target together with the project's libraries that it links, as one program."""
-        return sum((found.inherited + found.own for found in self._linked(target, {target.name})), Usage())
+        usage = sum((found.inherited + found.own for found in self._linked(target, {target.name})), Usage())
+        return sum((self._of_source[source] for source in usage.sources if source in self._of_source), usage)
 
     def _linked(self, target: Target, seen: set[str]) -> Iterator[Target]:
         yield target

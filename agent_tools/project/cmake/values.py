@@ -13,13 +13,22 @@ _ARITHMETIC: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.floordiv,
-    ast.Mod: operator.mod,
+    ast.Div: lambda a, b: _toward_zero(a, b),
+    ast.Mod: lambda a, b: a - b * _toward_zero(a, b),
+    ast.LShift: lambda a, b: a << b % 64,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
 }
 
 
 def items(value: str) -> list[str]:
     return [item for item in value.split(";") if item]
+
+
+def _toward_zero(dividend: int, divisor: int) -> int:
+    return abs(dividend) // abs(divisor) * (-1 if dividend * divisor < 0 else 1)
 
 
 def _list(words: list[str], variables: Mapping[str, str]) -> Values:
@@ -28,6 +37,9 @@ def _list(words: list[str], variables: Mapping[str, str]) -> Values:
     results: dict[str, Callable[[], tuple[str, list[str]]]] = {
         "APPEND": lambda: (name, old + rest),
         "PREPEND": lambda: (name, rest + old),
+        "REVERSE": lambda: (name, old[::-1]),
+        "INSERT": lambda: (name, old[: int(rest[0])] + rest[1:] + old[int(rest[0]) :]),
+        "TRANSFORM": lambda: (name, [_transformed(item, *rest) for item in old]),
         "SORT": lambda: (name, sorted(old)),
         "REMOVE_ITEM": lambda: (name, [item for item in old if item not in rest]),
         "REMOVE_DUPLICATES": lambda: (name, list(dict.fromkeys(old))),
@@ -42,12 +54,21 @@ def _list(words: list[str], variables: Mapping[str, str]) -> Values:
     return {name: ";".join(new)}
 
 
+def _transformed(item: str, action: str, *rest: str) -> str:
+    (text,) = rest
+    return {"PREPEND": text + item, "APPEND": item + text}[action]
+
+
 def _string(words: list[str], variables: Mapping[str, str]) -> Values:
     match words:
         case ["APPEND" | "CONCAT" as action, name, *rest]:
             return {name: (variables.get(name, "") if action == "APPEND" else "") + "".join(rest)}
         case ["TOLOWER" | "TOUPPER" | "STRIP" as action, text, name]:
             return {name: getattr(text, action.removeprefix("TO").lower())()}
+        case ["LENGTH", text, name]:
+            return {name: str(len(text.encode(errors="surrogateescape")))}
+        case ["SUBSTRING", text, start, length, name]:
+            return {name: text[int(start) :][: None if length == "-1" else int(length)]}
         case ["REPLACE", old, new, name, *rest]:
             return {name: "".join(rest).replace(old, new)}
         case ["REGEX", "REPLACE", pattern, new, name, *rest]:
@@ -61,7 +82,7 @@ def _math(words: list[str], variables: Mapping[str, str]) -> Values:
     def value(node: ast.expr) -> int:
         if isinstance(node, ast.BinOp):
             return _ARITHMETIC[type(node.op)](value(node.left), value(node.right))
-        return int(ast.unparse(node))
+        return int(ast.unparse(node), 0)
 
     return {words[1]: str(value(ast.parse(words[2].strip(), mode="eval").body))}
 
