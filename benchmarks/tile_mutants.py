@@ -21,7 +21,9 @@ from agent_tools.tile.checking import check_components
 from agent_tools.tile.components import Component
 from agent_tools.workspace.changes import Edit, splice
 from agent_tools.workspace.repo import Repo
+from agent_tools.workspace.reports import Result
 
+_AGAIN = "again"
 _OPERATORS = {"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _OPERATORS |= {"==": "!=", "!=": "==", "&&": "||", "||": "&&", "+=": "-=", ">>": "<<", "<<": ">>"}
 _TWINS = (
@@ -37,6 +39,10 @@ class Mutant(NamedTuple):
     start: int
     old: str
     new: str
+
+    def holds(self, line: int) -> bool:
+        first, last = map(self.tile.source.line, self.tile.declaration.span)
+        return first <= line <= last
 
     def describe(self) -> str:
         source, line = self.tile.source, self.tile.source.line(self.start)
@@ -68,20 +74,18 @@ def mutants_of(tile: Component) -> Iterator[Mutant]:
                 yield from (Mutant(tile, token.start(), token[0], new) for new in _replacements(token[0], names))
 
 
-def _rounds(mutants: list[Mutant]) -> list[list[Mutant]]:
+def _round(mutants: list[Mutant]) -> list[Mutant]:
     """Mutants share a build unless they are in one tile, or one tile names the other."""
 
     def meet(a: Component, b: Component) -> bool:
         one, other = a.symbol.name, b.symbol.name
         return a is b or (one != other and bool(re.search(rf"\b{one}\b", b.text) or re.search(rf"\b{other}\b", a.text)))
 
-    rounds: list[list[Mutant]] = []
+    chosen: list[Mutant] = []
     for mutant in mutants:
-        free = (some for some in rounds if not any(meet(mutant.tile, other.tile) for other in some))
-        if (chosen := next(free, None)) is None:
-            rounds.append(chosen := [])
-        chosen.append(mutant)
-    return rounds
+        if not any(meet(mutant.tile, other.tile) for other in chosen):
+            chosen.append(mutant)
+    return chosen
 
 
 def _outcomes(mutants: list[Mutant], root: Path) -> Iterator[tuple[Mutant, str]]:
@@ -95,8 +99,16 @@ def _outcomes(mutants: list[Mutant], root: Path) -> Iterator[tuple[Mutant, str]]
     for path, data in sources.items():
         (root / path).write_bytes(data)
     for mutant, result in zip(mutants, results, strict=True):
-        broken = result.verdict != "pass" and re.search("does not compile:|the CPU model lacks", result.detail)
-        yield mutant, "does not compile" if broken else result.verdict
+        yield mutant, _outcome(mutant, result, mutants)
+
+
+def _outcome(mutant: Mutant, result: Result, together: list[Mutant]) -> str:
+    if result.verdict == "pass" or not re.search("does not compile:|the CPU model lacks", result.detail):
+        return result.verdict
+    # One mutant can break a whole header. The others in it get another turn.
+    place = re.match(r"(\S+?):(\d+):", result.detail)
+    culprits = [other for other in together if place and other.tile.path == place[1] and other.holds(int(place[2]))]
+    return _AGAIN if culprits and mutant not in culprits else "does not compile"
 
 
 def main(checkout: str, seed: str, count: str, kind: str = "") -> None:
@@ -110,8 +122,13 @@ def main(checkout: str, seed: str, count: str, kind: str = "") -> None:
         root = Path(scratch, "checkout")
         catalog.repo.git("init", "--quiet", str(root))
         shutil.copytree(catalog.repo.root / "include", root / "include")
-        for some in _rounds(random.Random(int(seed)).sample(places, min(int(count), len(places)))):
-            for mutant, outcome in _outcomes(some, root):
+        pending = random.Random(int(seed)).sample(places, min(int(count), len(places)))
+        while pending:
+            decided = [pair for pair in _outcomes(_round(pending), root) if pair[1] != _AGAIN]
+            if not decided:
+                decided = list(_outcomes(pending[:1], root))
+            for mutant, outcome in decided:
+                pending.remove(mutant)
                 tally[outcome] += 1
                 if outcome != "fail":
                     print(f"{outcome}  {mutant.describe()}", flush=True)

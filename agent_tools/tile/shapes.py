@@ -69,6 +69,9 @@ def planned(variant: Variant) -> list[Shape]:
             Shape((18, block), Frame(size=(0, 2 * block))),
             Shape((21, block - 1), Frame(size=(0, block))),
             Shape((16, 3 * block), dst=Frame(size=(48, 5 * block))),
+            # One side is dense and the other's pitch equals the number of lines, so only a mix-up finds both dense.
+            Shape((3 * square, 2 * square), Frame(size=(0, 3 * square))),
+            Shape((3 * square, 2 * square), dst=Frame(size=(0, 3 * square))),
             Shape((5 * square - 3, 2 * square - 1), matrices=2),
             *_long_strides(variant, framed(tail), block),
         ]
