@@ -96,15 +96,24 @@ def gathered(source: Source, wanted: set[str], texts: Mapping[Span, str], *, wit
                 r"(?<![\w.])[A-Za-z_][\w:]*", code_only("\n".join(more.values()).replace("#", "").encode())[0].decode()
             )
         )
-    for directive in re.finditer(rb"using (?:namespace [\w:]+|(?!op::)[\w:]+::(\w+));", source.code):
-        if directive[1] and directive[1].decode() not in known:
-            continue
-        is_local = any(found.span.holds(directive.start()) for found in source.declarations if found is not without)
-        if not is_local and b"golden" not in directive[0] and directive[0].decode() not in chosen.values():
-            chosen[directive.start() - (0 if directive[1] else len(source.code))] = directive[0].decode()
+    chosen |= _using_lines(source, known, without)
     pieces = [text for _, text in sorted(chosen.items())]
     spaced = [f"\n{text}\n" if "\n" in text else text for text in pieces]
-    return re.sub(r"\n{3,}", "\n\n", with_device_types("\n".join(spaced))).strip() + "\n"
+    joined = re.sub(r"\} // namespace ([\w:]+)\s+namespace \1 \{", "", "\n".join(spaced))
+    return re.sub(r"\n{3,}", "\n\n", with_device_types(joined)).strip() + "\n"
+
+
+def _using_lines(source: Source, known: set[str], without: Declaration | None) -> dict[int, str]:
+    """By their places in the code. Whole namespaces come first, so one of the example's own is opened there."""
+    own = {found.scope for found in source.declarations if "Catlass" not in found.scope}
+    lines: dict[str, int] = {}
+    for line in re.finditer(rb"using (?:namespace ([\w:]+)|(?!op::)[\w:]+::(\w+));", source.code):
+        text, namespace, name = ((part or b"").decode() for part in (line[0], line[1], line[2]))
+        is_local = any(found.span.holds(line.start()) for found in source.declarations if found is not without)
+        if not is_local and "golden" not in text and (namespace or name in known):
+            opening = f"namespace {namespace} {{}}\n" if namespace and namespace in own else ""
+            lines.setdefault(opening + text, line.start() - (len(source.code) if namespace else 0))
+    return {place: text for text, place in lines.items()}
 
 
 def includes_for(source: Source, code: str) -> list[str]:

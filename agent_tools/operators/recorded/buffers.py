@@ -50,14 +50,24 @@ def find_buffers(effects: Effects) -> list[Buffer]:
         if pointer and is_data and not re.search(r"[.\[+]|->", place) and _matters(effects, role, host, statement):
             buffer = found.setdefault((role, pointer), Buffer(role, pointer))
             buffer.transfers.append(Transfer(statement, host, address, size))
-    for statement, call in effects.program.calls("aclrtMalloc"):
-        for buffer in found.values():
-            if len(call.arguments) > 1 and effects.variable_in(call.arguments[0].text, statement) == buffer.variable:
-                buffer.allocations[statement] = call.arguments[1].text
+    for buffer in found.values():
+        buffer.allocations = _allocations(effects, buffer.variable)
+    # What an adapter gets as its workspace is no result, even if the example saves a part of it.
+    for statement, call in effects.program.calls(r"\w+\.Initialize"):
+        for workspace in filter(None, (effects.variable_in(one.text, statement) for one in call.arguments[1:2])):
+            found.pop(("output", workspace), None)
     outputs = [buffer for buffer in found.values() if buffer.role == "output"]
     if not outputs or not all(buffer.allocations for buffer in outputs):
         raise Unreadable("its result is not in a device buffer that it allocates for that alone")
     return list(found.values())
+
+
+def _allocations(effects: Effects, pointer: Variable) -> dict[Statement, str]:
+    return {
+        statement: call.arguments[1].text
+        for statement, call in effects.program.calls("aclrtMalloc")
+        if len(call.arguments) > 1 and effects.variable_in(call.arguments[0].text, statement) == pointer
+    }
 
 
 def _matters(effects: Effects, role: str, host: Variable | None, copy: Statement) -> bool:

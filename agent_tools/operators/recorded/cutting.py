@@ -192,7 +192,8 @@ class Cut:
             statement = pending.pop()
             text = texts.get(statement, statement.text)
             is_late = statement.span.start > last.span.start and not _JUMP.match(statement.code)
-            if statement in kept or is_late or not text or (_is_noise(statement) and statement not in effects.launches):
+            is_dropped = texts.get(statement) == "" or (_is_noise(statement) and statement not in effects.launches)
+            if statement in kept or is_late or is_dropped:
                 continue
             kept.add(statement)
             pending += statement.ancestors()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import re
 import sys
@@ -63,7 +64,7 @@ def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -
         "PYTEST_ADDOPTS": "",
         "CATLASS_CHECKOUT": str(checkout),
         "OMP_NUM_THREADS": "1",
-        "PYTHONPATH": str(Path(agent_tools.__file__).parent.parent),
+        "PYTHONPATH": os.pathsep.join([str(Path(agent_tools.__file__).parent.parent), *_own_python_path()]),
     }
     command = [sys.executable, "-m", "agent_tools.operators.verify.harness"]
     outcome = execute(command, scratch, _LIMITS, environment | job.environment)
@@ -86,6 +87,11 @@ def run_tests(job: Job, checkout: Path, scratch: Path, result: OperatorResult) -
         if job.recording:
             _say_what_was_recorded(job.recording, result)
     return answer.mismatch if result.verdict == "fail" and not job.recording else None
+
+
+def _own_python_path() -> list[str]:
+    """An example's scripts may need what the user has put there."""
+    return [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
 
 
 def _say_what_was_recorded(recording: Recording, result: OperatorResult) -> None:
