@@ -96,6 +96,17 @@ inline uint64_t on_integers(Op op, int64_t a, int64_t b, int64_t old)
     }
 }
 
+// On 3510 these take and give 0 for a subnormal number. The headers' precise modes work around that.
+inline bool drops_subnormals(Op op)
+{
+    return op == Op::Div || op == Op::Exp || op == Op::Ln || op == Op::Sqrt || op == Op::Rsqrt || op == Op::Reciprocal;
+}
+
+inline uint64_t flushed(DType type, uint64_t bits)
+{
+    return bits & (type == DType::F16 ? 0x7c00 : 0x7f800000) ? bits : bits & uint64_t(1) << (bits_of(type) - 1);
+}
+
 // `old` is what the destination holds.
 inline uint64_t apply(Op op, DType to, DType from, uint64_t a, uint64_t b, uint64_t old = 0)
 {
@@ -116,6 +127,9 @@ inline uint64_t apply(Op op, DType to, DType from, uint64_t a, uint64_t b, uint6
     if (!is_float(from))
         return on_integers(op, whole_of(from, a), whole_of(from, b), whole_of(to, old)) &
                ~uint64_t(0) >> (64 - bits_of(to));
+    if (chip.arch == 3510 && drops_subnormals(op))
+        return flushed(
+            to, bits_for(to, on_floats(op, value_of(from, flushed(from, a)), value_of(from, flushed(from, b)), 0)));
     return bits_for(to, on_floats(op, value_of(from, a), value_of(from, b), value_of(to, old)));
 }
 

@@ -169,6 +169,11 @@ case(
     {"a": nibbles(LEFT), "b": nibbles(TALL), "s": np.full(512, 127, np.uint8)},
     LEFT.astype(np.float32) @ TALL[:, :16].astype(np.float32),
 )
+BOTH_SEND = f"""{START}if (IS_CUBE) {{ {TO_L1 % ("l1b", "b")} wait_intra_block(PIPE_S, 1); wait_intra_block(PIPE_S, 17);
+    {MULTIPLY}{OUT % ROW_MAJOR} }} else {{
+    copy_gm_to_ubuf_align_v2(AT(__ubuf__, half, 0), a, 0, 1, 512, 0, 0, false, 0, 0, 0);
+    copy_ubuf_to_cbuf(l1, AT(__ubuf__, half, 0), 0, 1, 16, 0, 0); set_intra_block(PIPE_MTE3, 1); }}"""
+CASES["the same operand from both vector cores"] = Case(BOTH_SEND, {"a": A, "b": B}, {"z": PRODUCT}, cube=True)
 
 # The first vector core sends an operand, and gets the product twice: straight from L0C, and through L1.
 UB = "AT(__ubuf__, %s, %d)"

@@ -268,3 +268,10 @@ case(
     first([*CODES, *BETWEEN.values()], np.uint32),
     first([*CODES.values(), *BETWEEN], np.float32),
 )
+
+# The worked outputs of Div's page, and results that are subnormal.
+TINY = np.array([[0x3F800000, 0x0014440B, 0x00800000], [0x8036A794, 0x0053E3CF, 0x40800000]], np.uint32)
+LEFT, RIGHT = (np.resize(row, 64).view(np.float32) for row in TINY)
+case("vdiv(c, a, b, all, MODE_ZEROING)", np.resize(np.float32([-np.inf, np.nan, 0]), 64), LEFT, RIGHT)
+case("vexp(c, a, all, MODE_ZEROING)", np.zeros(128, np.float16), np.full(128, -10, np.float16))
+case("vector_f32 unset; vadd(c, a, unset, all, MODE_ZEROING)", np.full_like(X, np.nan))

@@ -283,9 +283,10 @@ Hazard hazard_between(StepId one, StepId other)
             find(first)->role == STORE && later.role == LOAD && first > later.ended[STORE] && first < later.follows;
         return is_far && in_users_function() ? Hazard::OnlySameRegister : Hazard::None;
     }
-    if (find(first)->role != LOAD || find(first)->first_store > second) return Hazard::MemoryBarrier;
-    // An earlier store has needed the load. The manual still asks for a barrier, but the vendor's own code has none.
-    return in_users_function() ? Hazard::StoreAfterUsedLoad : Hazard::None;
+    if (find(first)->role != LOAD) return Hazard::MemoryBarrier;
+    // The vendor's own code has stores after loads with no barrier, mostly once an earlier store has needed the load.
+    if (!in_users_function()) return Hazard::None;
+    return find(first)->first_store > second ? Hazard::MemoryBarrier : Hazard::StoreAfterUsedLoad;
 }
 
 } // namespace cpu_model::flow

@@ -55,7 +55,13 @@ uint8_t* locate(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Co
                                      : access_local(tensor, offset, bytes, write, owner);
 }
 
-// With `data`, the checker learns whether a write to GM, or of a Reg function, changes anything.
+// Where correct kernels write the same values twice: from several cores, or from two registers.
+bool may_repeat(Space space)
+{
+    return space == Space::GM || (space == Space::L1 && core().units == VECTOR) || flow::in_function();
+}
+
+// With `data`, the checker learns whether such a write changes anything.
 uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core* owner, const void* data = nullptr)
 {
     uint8_t* memory = locate(tensor, offset, bytes, use != Use::Read, owner);
@@ -64,8 +70,7 @@ uint8_t* access(const Ref& tensor, int64_t offset, int64_t bytes, Use use, Core*
     bool in_gm = tensor.space == Space::GM;
     uint8_t* seen = in_gm && use == Use::Read ? as_seen_early(memory, bytes) : memory;
     if (in_gm && use != Use::Read && running_record->pipe != PIPE_S) keep_overwritten(memory, bytes);
-    watch_access(tensor.space, memory, bytes, use,
-                 data && (in_gm || flow::in_function()) && !memcmp(memory, data, bytes));
+    watch_access(tensor.space, memory, bytes, use, data && may_repeat(tensor.space) && !memcmp(memory, data, bytes));
     return seen;
 }
 
