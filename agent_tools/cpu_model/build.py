@@ -9,6 +9,7 @@ from pathlib import Path
 from agent_tools.cpu_model.compiler import Compiler, find_compiler
 from agent_tools.cpu_model.debug_info import DEBUG_FLAGS
 from agent_tools.cpu_model.diagnostics import BuildFailure
+from agent_tools.cpu_model.launchers import with_launchers
 from agent_tools.cpu_model.sources import declared_cores, to_plain_cpp
 from agent_tools.cpu_model.toolchain import (
     COMMON_FLAGS,
@@ -75,7 +76,7 @@ def mirrored_files(tree: Tree, program: Program) -> tuple[Program, dict[str, byt
         sources=tuple(map(_mirrored, program.sources)),
         include_dirs=tuple(map(_mirrored, program.include_dirs)),
     )
-    return program, files
+    return with_launchers(program, files)
 
 
 def _mirrored(path: str) -> str:

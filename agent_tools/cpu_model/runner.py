@@ -137,15 +137,15 @@ def follows_steps(example: Example, name: str, manual: Manual) -> bool:
     return manual.has_steps or any(source.endswith(".asc") for source in sources)
 
 
-def steps_of(example: Example, manual: Manual, options: Options) -> Steps:
-    steps = manual.steps({**example.given, **arch_variables(example.arch)})
+def steps_of(example: Example, manual: Manual, options: Options, name: str = "") -> Steps:
+    steps = manual.steps({**example.given, **arch_variables(example.arch)}, name)
     return steps.with_arguments(options.arguments, options.script_arguments)
 
 
 def _run_steps(
     tree: Tree, example: Example, name: str, built: Built, manual: Manual, options: Options
 ) -> ExampleResult:
-    steps = steps_of(example, manual, options)
+    steps = steps_of(example, manual, options, name)
     check = SelfCheck(tree, example, steps, built.path, options.limits, options.cores, options.order)
     check.keeps_data = options.debug
     judgement, outcome = check.run()

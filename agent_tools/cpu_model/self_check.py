@@ -4,10 +4,13 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+from agent_tools.cpu_model.own_scripts import absent_module, started_scripts
 from agent_tools.cpu_model.process import Limits, Outcome, execute
 from agent_tools.cpu_model.scripts import SEEDED
 from agent_tools.cpu_model.stage import Watch, environment_for, missing_dependency
@@ -21,6 +24,7 @@ from agent_tools.workspace.tree import Tree
 # A count of 0, before or after the word, turns it into its opposite.
 _WRONG = re.compile(
     r"^.*(?:\btest fail\w*\b|\bcompar\w*\b.*(?<!\b0 )\b(?:fail\w*|false)\b|\[failed\]|\bverif\w* fail\w*\b"
+    r"|(?:allclose|\bmatch\w*|\bequal|\bcorrect)\W*(?-i:False)\b"
     r"|result error|(?<!\b0 )(?-i:\bFAIL(?:ED)?\b)|: fail(?:ed)?\b"
     r"|不达标|[不未]通过|不一致|(?:比对|对比|比较|验证|校验|测试)失败)"
     r"(?![数个]?[^\w\n]*0\b).*$",
@@ -35,6 +39,7 @@ _DOUBTFUL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _NAN = re.compile(r"^cpu-model\tfail\t.*\twrote NaN .*\n(?:cpu-model-.*\n)*", re.MULTILINE)
+_PYTHON_ERROR = re.compile(r"^(?:\w+Error\b.*|.*can't open file.*)$", re.MULTILINE)
 _SEES_NAN = re.compile(r"isclose|allclose|array_equal|isnan")
 _SECONDS_WORTH_REPEATING = 10
 
@@ -75,6 +80,8 @@ class SelfCheck:
         self.kept = copy / self.folder.relative_to(self.root)
 
     def _judge(self, outcome: Outcome) -> Judgement:
+        if self.started and (stopped := _script_that_stopped(outcome)):
+            return stopped
         # Whether a NaN matters is for the comparison to say: it may lie in padding, or be the right answer.
         problem = trouble(replace(outcome, model_log=_NAN.sub("", outcome.model_log)))
         if problem and not (problem.detail.startswith("exited") and _WRONG.search(outcome.stdout + outcome.stderr)):
@@ -84,24 +91,35 @@ class SelfCheck:
         if self.watch.settings:
             return Judgement("untried", "ran under an observer")
         checks = self._verify(outcome)
-        for command, check in zip(self.steps.after, checks[1:], strict=True):
-            if missing := missing_dependency(check, command[0]):
-                return missing
-            if (limit := trouble(check)) and limit.verdict == "blocked":
-                return Judgement("blocked", f"{command[0]} {limit.detail}")
+        if stopped := next(filter(None, map(_could_not_compare, self.steps.after, checks[1:])), None):
+            return stopped
         if complaint := _complaint(checks):
             if not records(outcome, "gap") or _complaint(checks := self._again(CPU_MODEL_TRY="zeros-in-results")):
-                return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *self._causes(outcome)]))
+                return self._blamed(complaint, outcome)
             # The kernel wrote all that it should. The comparison also looks at the rest, and the warning says so.
         elif self._accepts_nans(outcome):
             return Judgement("fail", "; ".join(["wrong numbers (its comparison accepts NaN)", *self._causes(outcome)]))
         return self._believed(checks)
+
+    def _blamed(self, complaint: str, outcome: Outcome) -> Judgement:
+        scripts = [self.root / command[0] for command in self.steps.before]
+        scripts += [self.folder / Path(path).name for path in self.started]
+        for script in scripts:
+            if module := absent_module(script.read_text("utf-8", "replace")):
+                why = f"{script.name} made its data without the Python module {module}; install it ({complaint})"
+                return Judgement("blocked", why)
+        if self.steps.log and records(outcome, "printed"):
+            return Judgement("not-modelled", "its comparison reads what kernels print, in the device's own format")
+        return Judgement("fail", "; ".join([f"wrong numbers ({complaint})", *self._causes(outcome)]))
 
     def _believed(self, checks: list[Outcome]) -> Judgement:
         without = self._again(CPU_MODEL_SKIP_KERNELS="1")
         if _complaint(without) or _approvals(without) < _approvals(checks):
             return Judgement("pass", "on the CPU model")
         who = self.steps.after[-1][0] if self.steps.after else "the program"
+        if checks[-1].stdout != without[-1].stdout and not _approvals(checks):
+            why = f'{who} does not say if the numbers are right; print "test pass!" or "test failed!"'
+            return Judgement("untried", f"ran on the CPU model, but {why}")
         return Judgement("untried", f"ran on the CPU model, but {who} says the same when no kernel runs")
 
     def _causes(self, outcome: Outcome) -> list[str]:
@@ -133,6 +151,15 @@ class SelfCheck:
                 (self.root / name).write_bytes(self.tree.read(path) or b"")
         self.folder = self.root / "build" if self.steps.in_build_folder else self.root
         self.folder.mkdir(exist_ok=True)
+        for folder in self.steps.folders:
+            with suppress(FileExistsError):
+                (self.folder / folder).mkdir()
+        self.started, self.copy = started_scripts(self.tree, self.example), self.program
+        if self.started or self.steps.beside_its_data:
+            self.copy = shutil.copytree(self.program.parent, self.folder, dirs_exist_ok=True) / self.program.name
+            (self.folder / "scripts").mkdir(exist_ok=True)
+        for path, home in product(self.started, (self.folder, self.folder / "scripts")):
+            (home / Path(path).name).write_bytes(self.tree.read(path) or b"")
 
     def _script(self, command: Command) -> Outcome:
         words = [
@@ -147,7 +174,28 @@ class SelfCheck:
 
     def _program(self, settings: Mapping[str, str]) -> Outcome:
         environment = {**environment_for(self.cores, self.order), **settings}
-        return execute([self.program, *self.steps.arguments], self.folder, self.limits, environment)
+        outcome = execute([self.copy, *self.steps.arguments], self.folder, self.limits, environment)
+        if self.steps.log:
+            (self.folder / self.steps.log).write_text(outcome.stdout + outcome.stderr, encoding="utf-8")
+        # The log names the program for its debug information, which is read when the copy has gone.
+        log = outcome.model_log
+        for file in self.program.parent.iterdir() if self.copy != self.program else ():
+            log = log.replace(f"\t{self.folder / file.name}\t", f"\t{file}\t")
+        return replace(outcome, model_log=log)
+
+
+def _could_not_compare(command: Command, check: Outcome) -> Judgement | None:
+    if (limit := trouble(check)) and limit.verdict == "blocked":
+        return Judgement("blocked", f"{command[0]} {limit.detail}")
+    return missing_dependency(check, command[0])
+
+
+def _script_that_stopped(outcome: Outcome) -> Judgement | None:
+    """One that the program started, before any kernel or for want of a module."""
+    who = "a script that the program starts"
+    if not records(outcome, "ran") and (error := _PYTHON_ERROR.search(outcome.stderr)):
+        return missing_dependency(outcome, who) or Judgement("blocked", f"{who} made no data ({error[0][:200]})")
+    return missing_dependency(outcome, who)
 
 
 def _complaint(checks: list[Outcome]) -> str | None:

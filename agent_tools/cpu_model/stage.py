@@ -126,6 +126,7 @@ def environment_for(cores: int | None, order: int) -> dict[str, str]:
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)]),
         # torch would load torch_npu, which needs the toolkit.
         "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
+        "PYTHONDONTWRITEBYTECODE": "1",
         "OMP_WAIT_POLICY": "PASSIVE",
         "CPU_MODEL_CUBE_CORES": str(cores or ""),
         "CPU_MODEL_ORDER": str(order),

@@ -15,6 +15,7 @@ from agent_tools.project.libraries import Library, find_libraries
 from agent_tools.workspace.tree import Tree, folder_of, is_inside, joined
 
 _ARCH_IN_CACHE = re.compile(rb'(?m)^[ \t]*set\(\s*(\w+)\s+"?((?:dav-)?)(%b)"?\s+CACHE' % "|".join(ARCHS).encode())
+_ARCH_IN_OPTION = re.compile(rb"--npu-arch=((?:dav-)?)\$\{(\w+)\}")
 
 
 class ArchSwitch(NamedTuple):
@@ -94,6 +95,14 @@ class Checkout:
         files = (self.build_file(above) for above in (folder, *self.parents(folder)))
         found = next(filter(None, map(_ARCH_IN_CACHE.search, files)), None)
         return ArchSwitch(*(part.decode() for part in found.groups())) if found else None
+
+    def arch_setting(self, folder: str, arch: str) -> dict[str, str]:
+        """What `-D` would choose an architecture here. Its variable may also be one that has no default."""
+        if switch := self.arch_switch(folder):
+            return switch.set_to(arch)
+        files = (self.build_file(above) for above in (folder, *self.parents(folder)))
+        used = next(filter(None, map(_ARCH_IN_OPTION.search, files)), None)
+        return {used[2].decode(): arch if used[1] else f"dav-{arch}"} if used else {}
 
     def configure(self, folder: str, given: Mapping[str, str]) -> tuple[Script, Folder]:
         """Runs the CMake project around a folder."""

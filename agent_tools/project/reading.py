@@ -16,6 +16,7 @@ from agent_tools.project.model import Example, Executable, KernelType, Obstacle,
 from agent_tools.workspace.tree import folder_of, joined
 
 _ARCH_WORD = re.compile(r"(?:dav-|CATLASS_ARCH=)([a-z]?\d{3,4})")
+_REGISTER_CODE = re.compile(rb"\b(?:__simd_vf__|__VEC_SCOPE__|RegTensor)\b")
 _OLDER_NAMES = {"c220": "2201", "c310": "3510"}
 _ARCH_CHOICE = "CMAKE_ASC_ARCHITECTURES"
 # The CPU model defines the first two itself, and uses the machine's C++ library as it is.
@@ -49,8 +50,7 @@ def read_example(
 
 
 def _configure(checkout: Checkout, folder: str, arch: Arch, given: Mapping[str, str]) -> tuple[Script, Folder]:
-    switch = checkout.arch_switch(folder)
-    return checkout.configure(folder, {**(switch.set_to(arch) if switch else {}), **given, **arch_variables(arch)})
+    return checkout.configure(folder, {**checkout.arch_setting(folder, arch), **given, **arch_variables(arch)})
 
 
 def _with_targets(checkout: Checkout, example: Example) -> Example:
@@ -159,7 +159,8 @@ def _by_tags(checkout: Checkout, files: Iterable[str], archs: list[str]) -> list
     if len(archs) == 1:
         return archs
     code = b"".join(checkout.tree.read(path) or b"" for path in files if path.endswith(CPP_SUFFIXES))
-    return ["3510"] if b"Ascend950" in code else ["2201"] if b"AtlasA2" in code else archs
+    needs_registers = _REGISTER_CODE.search(code) and not re.search(rb"__NPU_ARCH__|__DAV_C|__CCE_AICORE__", code)
+    return ["3510"] if b"Ascend950" in code or needs_registers else ["2201"] if b"AtlasA2" in code else archs
 
 
 def _archs_in(words: Iterable[str]) -> list[str]:

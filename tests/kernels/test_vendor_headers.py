@@ -114,6 +114,7 @@ def test_what_the_model_lacks_is_named(run, kernel, lacks):
         ("AscendC::Scale(z + 100, x, 1.f);", "writes bytes 400..655 of a GM buffer of 512 bytes"),
         ("z[200] = 0;", "writes bytes 800..803 of a GM buffer"),
         ("*(__ubuf__ int*)(1 << 20) = 0;", "of UB, which holds"),
+        ("__ubuf__ float a[8]; __ubuf__ float b[64]; AscendC::Fill(a), b[0] = 0;", "writes bytes 0..255 of a buffer"),
         ("trap();", "the kernel stopped itself"),
     ],
 )
@@ -209,6 +210,20 @@ def test_a_nan_is_traced_to_the_read_that_brought_it_in(run):
     detail = run(kernel=kernel)["detail"]
     assert f"{SOURCE}:6: copy_ubuf_to_gm on vector core 0: wrote NaN" in detail
     assert detail.endswith(f"earlier, vabs at {SOURCE}:5 read UB that nothing had written")
+
+
+def test_a_result_that_is_copied_as_bytes_is_still_mapped_as_floats(run):
+    to = "(uint8_t*)(z + 64 * get_block_idx())"
+    copy = f"copy_ubuf_to_gm_align_b8({to}, (__ubuf__ uint8_t*)ub, 0, 1, 256, 0, 0, 0, 0);"
+    wrong = run(kernel=f"auto* ub = (__ubuf__ float*)1024; AscendC::Fill(ub); pipe_barrier(PIPE_ALL); {copy}")
+    assert wrong["runs"][0]["wrong"][0].startswith("128 of 128 float32 elements differ")
+
+
+def test_a_copy_that_could_take_any_path_does_not_make_a_kernel_mixed(run):
+    copy = """namespace AscendC { template <class T> __aicore__ void DataCopy(T* x, bool to_l1)
+    { if (to_l1) copy_gm_to_cbuf((__cbuf__ void*)0, x, 0, 1, 1, 0, 0, PAD_NONE); } }\n__global__"""
+    main = MAIN.replace("__vector__", "__aicore__").replace("__global__", copy)
+    assert run(kernel=f"AscendC::DataCopy(x, false); {KERNEL}", main=main)["verdict"] == "pass"
 
 
 def test_a_dump_shows_the_values(run):

@@ -91,7 +91,7 @@ class Script:
             elif command.name in BLOCKS:
                 jump = self._block(sections(command, remaining))
             else:
-                self._command(command.name, self._expand(command.words))
+                jump = self._command(command.name, self._expand(command.words))
         self._depth -= 1
         return jump
 
@@ -135,11 +135,12 @@ class Script:
                 return "" if jump == "break" else jump
         return ""
 
-    def _command(self, name: str, words: list[str]) -> None:
+    def _command(self, name: str, words: list[str]) -> str:
+        jump = ""
         if name in self._functions:
-            self._call(self._functions[name], words)
+            jump = self._call(self._functions[name], words)
         elif not words or _NO_BEARING.fullmatch(name):
-            return
+            return ""
         elif handler := getattr(self, f"_do_{name}", None):
             handler(*words)
         elif (values := work_out(name, words, self._variables)) is not None:
@@ -148,6 +149,7 @@ class Script:
             self._now.unread.append(name)
         if name.endswith("_add_executable") and words[1:]:
             self._add_by_convention(*words)
+        return jump
 
     def _declare(self, command: str, words: list[str]) -> bool:
         return self.targets.declare(command, words, self._now.path, self._now.usage, self._locate)
@@ -160,16 +162,18 @@ class Script:
         if kind in KERNEL_TYPES:
             self.targets.by_name[name].kernel_type = kind
 
-    def _call(self, function: Section, words: list[str]) -> None:
+    def _call(self, function: Section, words: list[str]) -> str:
+        """A macro's `return` ends the file or function that calls it."""
         (head, body), outer = function, self._variables
         names = head.words[1:]
         bound = dict(zip(names, words, strict=False)) | {f"ARGV{at}": word for at, word in enumerate(words)}
         bound |= {"ARGV": ";".join(words), "ARGN": ";".join(words[len(names) :]), "ARGC": str(len(words))}
         self._variables = outer.new_child(dict(bound))
-        self._run(body)
+        jump = self._run(body)
         if head.name == "macro":
             outer.update({name: value for name, value in self._variables.maps[0].items() if name not in bound})
         self._variables = outer
+        return jump if head.name == "macro" else ""
 
     def _do_set(self, name: str, *rest: str) -> None:
         if "CACHE" in rest:

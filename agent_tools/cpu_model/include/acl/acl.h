@@ -17,6 +17,7 @@ enum aclrtMemcpyKind {
     ACL_MEMCPY_DEVICE_TO_HOST,
     ACL_MEMCPY_DEVICE_TO_DEVICE
 };
+enum aclFormat { ACL_FORMAT_UNDEFINED = -1, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND, ACL_FORMAT_FRACTAL_NZ = 29 };
 enum aclDataType {
     ACL_DT_UNDEFINED = -1,
     ACL_FLOAT,
@@ -49,7 +50,10 @@ enum aclDataType {
 };
 
 CPU_MODEL_API aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy policy, CPU_MODEL_SITE);
-CPU_MODEL_API aclError aclrtFree(void* memory, CPU_MODEL_SITE);
+// Programs also take this function's address, as a deleter, so only a call can add its line.
+CPU_MODEL_API aclError aclrtFreeAt(void* memory, CPU_MODEL_SITE);
+inline aclError aclrtFree(void* memory) { return aclrtFreeAt(memory); }
+#define aclrtFree(...) aclrtFreeAt(__VA_ARGS__)
 CPU_MODEL_API aclError aclrtMallocHost(void** memory, size_t bytes);
 CPU_MODEL_API aclError aclrtFreeHost(void* memory);
 CPU_MODEL_API aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t bytes, aclrtMemcpyKind kind,

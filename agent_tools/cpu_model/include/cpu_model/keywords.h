@@ -14,6 +14,7 @@
 #define __simd_vf__
 #define __simd_callee__
 #define __VEC_SCOPE__ if (::cpu_model::sync::VectorFunction vector_function; true)
+#define __kfc_workspace__
 #define __gm__
 #define __ubuf__
 #define __local_mem__

@@ -139,7 +139,7 @@ aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy, Site sit
     return ACL_SUCCESS;
 }
 
-aclError aclrtFree(void* memory, Site site)
+aclError aclrtFreeAt(void* memory, Site site)
 {
     core().call = {"aclrtFree", site};
     if (!memory) return ACL_SUCCESS;

@@ -17,6 +17,16 @@ int64_t distance(const Buffer& buffer, int64_t address)
     return offset < 0 ? -offset : offset < buffer.bytes ? 0 : offset - buffer.bytes + 1;
 }
 
+// The vendor's headers may pass a copy's operands as bytes. Which floats they are is how a NaN is noticed.
+DType stored_type(DType told)
+{
+    const Work* work = running_record ? running_record->work : nullptr;
+    if (told != DType::U8 || !work || work->src.space != Space::UB || uint64_t(work->src.address) >= room_in(Space::UB))
+        return told;
+    DType computed = DType(pipes().computed[work->src.address / BLOCK] - 1);
+    return computed == DType::F32 || computed == DType::F16 ? computed : told;
+}
+
 uint16_t current_writer(DType type)
 {
     const Call& call = core().call;
@@ -38,6 +48,7 @@ uint16_t current_writer(DType type)
 } // namespace
 
 static Call first_unwritten_read; // of GM
+static bool read_past_the_end;
 
 // A core's first reads of its own memory where nothing had written.
 static struct {
@@ -61,7 +72,7 @@ void note_blind_read(Space space)
 
 void report_blind_reads(const char* core)
 {
-    if (first_unwritten_read.instruction) report("cause", first_unwritten_read, "", name_of(Space::GM));
+    if (first_unwritten_read.instruction) report("cause", first_unwritten_read, "", read_past_the_end ? "bytes past the end of a GM buffer" : "GM");
     for (int i = 0; i < blind_count; ++i)
         if (!strcmp(blind_reads[i].core, core)) report("cause", blind_reads[i].call, core, name_of(blind_reads[i].space));
 }
@@ -108,9 +119,10 @@ uint8_t* access_global(const Ref& tensor, int64_t offset, int64_t bytes, bool wr
     }
     if (buffer->writers) note_use(*buffer, first, bytes, write);
     bool unwritten = bytes && buffer->writers && buffer->writers[first + bytes - 1] == NEVER_WRITTEN;
-    if (!write && unwritten && chip.count && !first_unwritten_read.instruction) first_unwritten_read = core().call;
+    if (!write && unwritten && chip.count && !first_unwritten_read.instruction)
+        first_unwritten_read = core().call, read_past_the_end = first + bytes > buffer->bytes;
     if (write && buffer->writers) {
-        uint16_t mark = current_writer(tensor.type);
+        uint16_t mark = current_writer(stored_type(tensor.type));
         for (int64_t i = 0; i < bytes; ++i) buffer->writers[first + i] = mark;
     }
     return (uint8_t*)address;

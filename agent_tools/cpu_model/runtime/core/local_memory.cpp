@@ -43,6 +43,9 @@ uint8_t* access_local(const Ref& tensor, int64_t offset, int64_t bytes, bool wri
     const Bounds& buffer = tensor.buffer;
     bool leaves = buffer.guessed ? write && first <= buffer.end && end > buffer.end
                                  : buffer.end && (first < buffer.first || end > buffer.end);
+    if (write && tensor.space == Space::UB && running_record && !running_record->origin->call.site.line)
+        for (int64_t block = first / BLOCK; block * BLOCK < end; ++block)
+            pipes().computed[block] = running_record->pipe == PIPE_V ? 1 + int(tensor.type) : 0;
     if (leaves && bytes)
         fault("%s bytes %ld..%ld of a buffer in %s to which InitBuffer gave %d bytes", verb, first - buffer.first,
               end - buffer.first - 1, name_of(tensor.space), buffer.end - buffer.first);

@@ -160,6 +160,7 @@ struct Pipes {
     int64_t reserved[SPACES];
     GivenBuffer given[MOST_BUFFERS]; // in UB, by address
     int given_count;
+    uint8_t computed[(256 << 10) / BLOCK]; // for each block of UB, 1 + the type that a vector instruction left there
     uint8_t events_in_use[PIPES * PIPES], buffers_freed[PIPES * PIPES]; // TPipe's pool: a bit for each id
 };
 
