@@ -49,7 +49,7 @@ class Recording:
     words: list[str] = field(default_factory=list)  # the command line, with `$name` for an argument of the operator
     cases: dict[str, dict[str, int | list[int]]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # in a record, by tensor
-    lengths: dict[str, str] = field(default_factory=dict)  # in bytes and as the example writes them, by tensor
+    lengths: dict[str, str] = field(default_factory=dict)  # in words, with the example's names, by tensor
     axes: dict[str, list[int]] = field(default_factory=dict)  # places among the sizes that a record has for a tensor
     numbers: list[str] = field(default_factory=list)  # inputs of one element, which the operator takes as numbers
     optional: list[str] = field(default_factory=list)

@@ -84,3 +84,11 @@ def test_cases_choose_the_examples_arguments(library):
     assert '"many": {"count": 8, "rows": 30, "columns": 5}' in library.read("op/test_segments.py")
     error = library.run(*command, "--force", "--json", stdin="cases: {wide: {width: 40}}").json["error"]
     assert "no argument width; it has count, rows, columns" in error
+
+
+def test_the_script_says_what_plain_bytes_hold(library):
+    """The example counts them by another type of the same width."""
+    edit(library, SOURCE, "rows * sizeof(float)", "rows * sizeof(int32_t)")
+    edit(library, SOURCE, "vector<float> hostTable(rows * columns)", "vector<uint8_t> hostTable(sizeTable)")
+    library.json("torch-op", "new", "06", "--out", "op", "--no-verify")
+    assert "| `table` | float32, `(rows, columns)`. |" in library.read("op/README.md")

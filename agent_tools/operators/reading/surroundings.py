@@ -137,6 +137,8 @@ def _kind(header: str) -> str:
 
 def _is_named(found: Declaration, known: set[str]) -> bool:
     names = [found.name, *(member.name for member in found.members if found.kind == "enum")]
+    if found.kind == "function" and f"{found.scope.rpartition('::')[2]}::{found.name}" in found.signature:
+        names.append(found.scope.rpartition("::")[2])  # a class needs all its members
     return any(name in known or f"{found.scope.rpartition('::')[2]}::{name}" in known for name in names)
 
 
@@ -158,4 +160,7 @@ def _text_of_launcher(launcher: Slice) -> str:
 
 
 def _in_scope(found: Declaration, text: str) -> str:
-    return f"namespace {found.scope} {{\n{text}\n}} // namespace {found.scope}" if found.scope else text
+    """A member that is defined outside its class has that class in its scope, and in its name as it is written."""
+    written = re.search(rf"((?:\w+::)+)~?{re.escape(found.name)}\s*[(=;\[]", found.signature + ";")
+    scope = f"{found.scope}::".removesuffix(written[1] if written else "").strip(":")
+    return f"namespace {scope} {{\n{text}\n}} // namespace {scope}" if scope else text

@@ -110,6 +110,12 @@ def spelled_out(effects: Effects, size: str, user: Statement, depth: int = _DEEP
         text = spelled_out(effects, text, declaring, depth - 1)
         return f"({text})" if re.search(r"[-+/]", re.sub(r"\(.*\)", "", text)) else text
 
+    def length(vector: re.Match[str]) -> str:
+        declared = effects.program.local(vector[1], user)
+        given = re.fullmatch(r"\((\w+)\)", declared.value.text) if declared and declared.value else None
+        return given[1] if given else vector[0]
+
+    size = re.sub(r"\b(\w+)\.size\(\)", length, size)
     return re.sub(r"(?<![\w>])\((\w+)\)", r"\1", _CAST.sub("", NAME.sub(value, size)))
 
 

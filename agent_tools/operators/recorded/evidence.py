@@ -9,7 +9,7 @@ from agent_tools.operators.recorded.buffers import Buffer, find_buffers
 from agent_tools.operators.recorded.cutting import Cut
 from agent_tools.operators.recorded.recorder import recorder_source
 from agent_tools.operators.recorded.runs import ExampleFails, record
-from agent_tools.operators.recorded.settings import assigned_names
+from agent_tools.operators.recorded.settings import argument_names
 from agent_tools.operators.recorded.shapes import Shaper
 from agent_tools.operators.recording import Evidence, Records
 from agent_tools.operators.spec import Spec
@@ -43,7 +43,9 @@ def _recorded(repo: Repo, target: Target, spec: Spec) -> Evidence:
     cut = Cut.of(Checkout(tree), target)
     buffers = [*find_buffers(cut.effects), *(buffer for buffer in cut.buffers if buffer.role == "host")]
     path, recorder = recorder_source(tree, target, cut.effects, buffers)
-    records = record(repo, target, {path: recorder}, assigned_names(cut.effects.program.source), once=True)
+    records = record(
+        repo, target, {path: recorder}, argument_names(cut.effects.program.source, target.executable), once=True
+    )
     evidence = Evidence(records.file(records.runs[0], ""), " ".join(records.words(records.runs[0])))
     evidence.numbers = _numbers(cut, buffers, records)
     # The spec's code says which of the example's variables each tensor and scalar stands for.

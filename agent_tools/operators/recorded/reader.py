@@ -7,16 +7,17 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from agent_tools.cpp.dtypes import DTYPES, torch_name
+from agent_tools.cpp.dtypes import DTYPES
 from agent_tools.operators.reading import surroundings
 from agent_tools.operators.reading.program import Unreadable
 from agent_tools.operators.reading.slicing import with_device_types
 from agent_tools.operators.recorded.buffers import Buffer, bare_name, spelled_out
 from agent_tools.operators.recorded.cutting import Cut, without_noise
 from agent_tools.operators.recorded.effects import HOUSEKEEPING
+from agent_tools.operators.recorded.element_types import dtype_of
 from agent_tools.operators.recorded.recorder import recorder_source
 from agent_tools.operators.recorded.runs import record
-from agent_tools.operators.recorded.settings import assigned_names, read_settings, values_in
+from agent_tools.operators.recorded.settings import argument_names, read_settings, values_in
 from agent_tools.operators.recorded.shapes import Shaper
 from agent_tools.operators.recording import Recording, Records
 from agent_tools.operators.spec import Kernel, Spec, Tensor
@@ -26,12 +27,6 @@ from agent_tools.project.checkout import Checkout
 from agent_tools.workspace.repo import Repo
 from agent_tools.workspace.tree import Tree
 
-# How the CPU model's compiler spells the types that are not built into C++.
-_SPELLINGS = {
-    "BF16": "bfloat16", "F16": "float16", "E4M3": "float8_e4m3fn", "E5M2": "float8_e5m2", "E8M0": "float8_e8m0fnu",
-    "signed char": "int8", "char": "int8", "short": "int16", "int": "int32", "long": "int64", "long long": "int64",
-    "unsigned short": "int16", "unsigned int": "int32", "unsigned long": "int64",
-}  # fmt: skip
 _RENAMED = {
     r"\baclrtMalloc\(": "AllocateOnDevice(",
     r"\baclrtMallocHost\(": "AllocateOnHost(",
@@ -48,7 +43,7 @@ def recorded_spec(repo: Repo, target: Target, draft: Spec) -> Spec:
     tree = Tree(repo.root)
     cut = Cut.of(Checkout(tree), target)
     path, recorder = recorder_source(tree, target, cut.effects, cut.buffers)
-    records = record(repo, target, {path: recorder}, assigned_names(cut.effects.program.source))
+    records = record(repo, target, {path: recorder}, argument_names(cut.effects.program.source, target.executable))
     reader = _Reader(cut, records)
     spec = Spec(draft.example, draft.executable, draft.name, draft.arch)
     sources = [one for one in target.sources if one != path]
@@ -93,43 +88,23 @@ class _Reader:
             raise Unreadable("it uploads no data that it made or read from a file")
 
     def _tensor(self, buffer: Buffer, name: str, present: list[bool], recording: Recording) -> Tensor:
-        runs = [run for run, has in zip(self.records.runs, present, strict=True) if has]
-        types = {self.records.file(run, f"{buffer.key}.type").read_text("utf-8", "replace") for run in runs}
-        dtypes = {_dtype(text) for text in types}
-        dtype = dtypes.pop() if len(dtypes) == 1 else "uint8"
-        sizes = {self.records.file(run, buffer.key).stat().st_size for run in runs}
-        if any(size % (DTYPES[dtype].bits // 8) for size in sizes):
-            dtype = "uint8"
+        folders = [self.records.file(run, "") for run, has in zip(self.records.runs, present, strict=True) if has]
+        dtype = dtype_of(buffer.key, folders)
+        width = DTYPES[dtype].bits // 8
         first = buffer.transfers[0]
         size = spelled_out(self.cut.effects, first.size, first.statement)
-        recording.files[name], recording.lengths[name] = buffer.key, size
-        if (
-            buffer.role == "host"
-            and re.fullmatch(r"(?:1 \* )?sizeof\(\w+\)", size)
-            and sizes == {DTYPES[dtype].bits // 8}
-        ):
+        count = re.sub(r"(?:^| \* )sizeof\([^()]*\)$", "", size)
+        recording.files[name] = buffer.key
+        recording.lengths[name] = f"`{size}` bytes" if count == size else f"`{count or 1}` elements"
+        if buffer.role == "host" and count in ("", "1"):
             recording.numbers.append(name)
         elif buffer.role != "output" and any(one.kind == "if" and one.text for one in first.statement.ancestors()):
             recording.optional += [name] * (len(buffer.transfers) == 1)
         shaper = Shaper(self.cut.effects, buffer)
-        axes = shaper.axes([self.records.file(run, "") for run in runs], DTYPES[dtype].bits // 8)
+        axes = shaper.axes(folders, width)
         recording.axes[name] = axes
         shape, layout = [shaper.sizes[axis] for axis in axes], shaper.layout[0].strip("?")
         return Tensor(name, dtype, shape, layout, on_host=buffer.role == "host")
-
-
-def _dtype(signature: str) -> str:
-    """From the compiler's words for `Record<Named, Held>`. Bytes on the host may hold any type on the device."""
-    found = re.search(r"Named = (.*), Held = (.*?), Sizes", signature)
-    named, held = (_torch_name(text) for text in found.groups()) if found else (None, None)
-    if found and "Packed" in found[1]:
-        return "uint8"
-    return (held if held and "float" in held else named or held) or "uint8"
-
-
-def _torch_name(spelling: str) -> str | None:
-    small = re.search(r"SmallFloat<[\w:]*?(\w+),", spelling)
-    return _SPELLINGS.get(small[1] if small else spelling) or torch_name(spelling.replace("unsigned char", "uint8_t"))
 
 
 def _is_reserved(name: str) -> bool:

@@ -85,9 +85,15 @@ def _record(
             stage = _RecordingStage(tree, example, recipe, built, Scripts(stack, NOTE_ARRAYS), Limits(), root=root)
             (root / "records").write_bytes(pickle.dumps(_run_all(stage, target.executable, names, cases)))
 
-    root = made("records", digest(str(built), repr((cases, SHAPES, recipe)), *_data_files(tree, example)), run)
+    root = made(
+        "records",
+        digest(
+            str(built), repr((cases, SHAPES, recipe)) + NOTE_ARRAYS * bool(recipe.script), *_data_files(tree, example)
+        ),
+        run,
+    )
     records: Records = pickle.loads((root / "records").read_bytes())
-    return replace(records, root=root, program=built, kernel_type=program.kernel_type)
+    return replace(records, names=names | records.names, root=root, program=built, kernel_type=program.kernel_type)
 
 
 def _data_files(tree: Tree, example: Example) -> list[bytes]:

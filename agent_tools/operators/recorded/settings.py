@@ -7,15 +7,20 @@ import re
 from collections.abc import Sequence
 
 from agent_tools.cpp.model import Source
+from agent_tools.cpu_model.recipe import parameter_names
 
 _WHOLE = re.compile(r"\d{1,9}")
 _LIST = re.compile(r"\d{1,9}(?:,\d{1,9})*")
 _ASSIGNED = re.compile(r"(\w+)(?:\(\))?\s*=[^;,]*?\bargv\[(\d+)\]")
 
 
-def assigned_names(source: Source) -> dict[int, str]:
-    """The variables that take the program's arguments, by position."""
-    return {int(place) - 1: name for name, place in _ASSIGNED.findall(source.code.decode(errors="replace"))}
+def argument_names(source: Source, executable: str) -> dict[int, str]:
+    """By position: from a usage line in the source, and else from the variables that take the arguments."""
+    names = {int(place) - 1: name for name, place in _ASSIGNED.findall(source.code.decode(errors="replace"))}
+    texts = re.findall(r'(?:"(?:[^"\\\n]|\\.)*"\s*)+', source.data.decode(errors="replace"))
+    lines = (re.sub(r'"\s*"', "", text).strip().strip('"').partition("\\n")[0] for text in texts if executable in text)
+    usage = next(filter(None, (parameter_names(line, executable) for line in lines if line.startswith(executable))), [])
+    return names | dict(enumerate(usage))
 
 
 def read_settings(names: dict[int, str], lines: Sequence[Sequence[str]]) -> tuple[list[str], dict[str, str]]:
@@ -27,7 +32,7 @@ def read_settings(names: dict[int, str], lines: Sequence[Sequence[str]]) -> tupl
     words: list[str] = []
     kinds: dict[str, str] = {}
     for place, values in enumerate(zip(*lines, strict=False)):
-        name = names.get(place, "")
+        name = names.get(place, f"argument{place + 1}" if len(set(values)) > 1 else "")
         is_offered = re.match("[A-Za-z]", name) and "device" not in name.lower() and name not in kinds
         if is_offered and all(map(_LIST.fullmatch, values)):
             is_list = name.lower().endswith("list") or not all(map(_WHOLE.fullmatch, values))

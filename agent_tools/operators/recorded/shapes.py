@@ -13,19 +13,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from agent_tools.cpp.lists import arguments_of
 from agent_tools.operators.reading.flow import NAME
 from agent_tools.operators.recorded.buffers import Buffer, bare_name, spelled_out
 from agent_tools.operators.recorded.effects import Effects
 
-# Runs ahead of a data script, and notes the shape of each array that the script writes.
+# Runs ahead of a data script, and notes the shape and type of each array that the script writes.
 NOTE_ARRAYS = """
 import ast, json, os, runpy, zlib
 def _noted(array):
     if hasattr(array, "shape") and "CATLASS_RECORD" in os.environ:
         with open(os.environ["CATLASS_RECORD"] + "/arrays", "a") as file:
-            print(json.dumps([list(array.shape), zlib.crc32(array.tobytes())]), file=file)
+            print(json.dumps([array.shape, str(array.dtype), zlib.crc32(array.tobytes())]), file=file)
     return array
 def _compile(source, *more):
     tree = ast.parse(source)
@@ -38,6 +39,19 @@ runpy.compile, __import__("builtins")._noted = _compile, _noted
 _STEMS = ("tagPrologue", "layoutPrologue", "tag", "layout")
 # The arguments of these layouts are the sizes as they are stored, such as NC1HWC0.
 _PLAIN = re.compile(r"RowMajor|ColumnMajor|[A-Z][A-Z1]+0")
+
+
+class Array(NamedTuple):
+    shape: list[int]
+    dtype: str
+    checksum: int
+
+
+def script_arrays(folder: Path, key: str = "") -> list[Array]:
+    """What the data script of one run wrote. With `key`, only the arrays that have the bytes of that buffer."""
+    notes = (folder / "arrays").read_text().splitlines() if (folder / "arrays").exists() else []
+    checksum = zlib.crc32((folder / key).read_bytes()) if key and notes else None
+    return [array for array in (Array(*json.loads(note)) for note in notes) if checksum in (None, array.checksum)]
 
 
 @dataclass
@@ -108,11 +122,11 @@ class Shaper:
 
     def _script_shape(self, folder: Path, count: int) -> tuple[int, ...]:
         """An input is the array with its bytes. A result is like the arrays of its length that are no input."""
-        notes = (folder / "arrays").read_text().splitlines() if (folder / "arrays").exists() else []
-        is_input = self.buffer.role == "input"
-        sums = {zlib.crc32(path.read_bytes()) for path in folder.glob(self.buffer.key if is_input else "*.in")}
-        shapes = {tuple(shape) for shape, checksum in map(json.loads, notes) if (checksum in sums) == is_input}
-        shapes = {shape for shape in shapes if math.prod(shape) == count}
+        arrays = script_arrays(folder, self.buffer.key)
+        if self.buffer.role == "output":
+            inputs = [array for path in folder.glob("*.in") for array in script_arrays(folder, path.name)]
+            arrays = [array for array in script_arrays(folder) if array not in inputs]
+        shapes = {tuple(array.shape) for array in arrays if math.prod(array.shape) == count}
         return shapes.pop() if len(shapes) == 1 else ()
 
     def _is_number(self, expression: str) -> bool:
