@@ -51,7 +51,8 @@ class Results:
         if len(counts) < sum(len(result) in alike for result in results):
             return ()
         least = min(counts, key=lambda found: int(found[1]) / int(found[2]))
-        is_many = int(least[1]) > _FEW * int(least[2]) and "never written" not in least.string
+        # What was never written, or is NaN, may be padding, and has checks of its own.
+        is_many = int(least[1]) > _FEW * int(least[2]) and not re.search("never written|is nan", least.string)
         return (f"its comparison agrees, but {least.string}; does it check them all, and closely?",) if is_many else ()
 
 
