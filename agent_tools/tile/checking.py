@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +27,8 @@ from agent_tools.workspace.text import counted
 
 # Each program pays for the same headers again, so more than one for an architecture must have this many calls.
 _WORTH_A_PROGRAM = 100
+# Such a verdict may not last: the compiler was killed, or the error lies in another tile, which the key leaves out.
+_BUILD_TROUBLE = re.compile("^the compiler |does not compile|does not link|the CPU model lacks")
 _Program = Callable[[Path], dict[Component, Trial]]
 
 
@@ -35,8 +38,7 @@ def check_components(catalog: Catalog, components: list[Component]) -> list[Copy
     known = {component: recall("tile", key) for component, key in keys.items()}
     for component, result, cases in try_components(catalog, [c for c in components if not known[c]]):
         known[component] = [result.verdict, result.detail, _assumed(cases)]
-        # A compiler that crashed or was killed says nothing lasting about the code.
-        if not result.detail.startswith("the compiler "):
+        if result.verdict == "pass" or not _BUILD_TROUBLE.search(result.detail):
             keep("tile", keys[component], known[component])
     return [CopyResult(c.name, known[c][0], known[c][1], known[c][2], c.kind) for c in components]
 

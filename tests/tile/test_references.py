@@ -79,6 +79,18 @@ def test_an_input_may_be_overwritten_only_where_the_checkout_says_so(tiles):
     assert checked(tiles, *words)["TileElemWiseSilu"]["verdict"] == "pass"
 
 
+def test_a_tile_passes_again_once_the_error_in_its_neighbour_is_fixed(library):
+    broken = "template <> struct CopyGmToL1<int, int> { void operator()(int dst, int src) { int twice, twice; } };\n"
+    sound = library.read(A2_HEADER)
+    head, mark, rest = sound.rpartition("} // namespace")
+
+    library.write({A2_HEADER: head + broken + mark + rest})
+    assert "redefinition of 'twice'" in checked(library, A2_COPY)["CopyGmToL1"]["detail"]
+    library.edit(A2_HEADER, "twice, twice", "once")
+
+    assert checked(library, A2_COPY)["CopyGmToL1"]["verdict"] == "pass"
+
+
 def test_a_race_between_a_tiles_own_instructions_fails(tiles):
     moving = "AscendC::DataCopyPad(dst[row"
     doubling = "{ AscendC::Muls(src, src, T(1), 8); "
