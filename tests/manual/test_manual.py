@@ -2,14 +2,11 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
-from tests.manual.transcripts import Shell, Step, blocks, steps
+from tests.manual.transcripts import PAGES, ROOT, Shell, Step, blocks, steps, steps_on_the_demo
 
-ROOT = Path(__file__).parents[2]
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 ON_THE_DEMO = [name for name, page in PAGES.items() if "$ cann-skills demo " in page.read_text("utf-8")]
 COMMANDS = [
     (name, line)
@@ -21,15 +18,6 @@ COMMANDS = [
 
 def words_of(line):
     return shlex.split(re.split(r" (?:\||>|&&) ", line)[0], comments=True)[1:]
-
-
-def steps_on_the_demo(page):
-    """From the command that makes the demo's repository, until the page leaves it."""
-    inside = False
-    for step in steps(page):
-        inside = step.command.startswith("cann-skills demo ") or (inside and not step.command.startswith("cd "))
-        if inside:
-            yield step
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+ROOT = Path(__file__).parents[2]
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+
 
 class Step(NamedTuple):
     command: str
@@ -28,6 +31,15 @@ def blocks(page, language):
 def steps(page):
     typed = (part for block in blocks(page, "console") for part in re.split(r"(?m)^\$ ", block)[1:])
     return [Step(*part.split("\n", 1)) for part in typed]
+
+
+def steps_on_the_demo(page):
+    """From the command that makes the demo's repository, until the page leaves it."""
+    inside = False
+    for step in steps(page):
+        inside = step.command.startswith("cann-skills demo ") or (inside and not step.command.startswith("cd "))
+        if inside:
+            yield step
 
 
 class Shell:
