@@ -108,7 +108,7 @@ def _sync(job: Job, translator: Translator | None, *, commit: bool, dry_run: boo
         pairs = job.with_earlier_rounds(pairs)
     untranslated = job.untranslated(pairs, job.in_scope(job.catalogue.alone))
     named = [pair for pair in untranslated if job.is_named(pair)]
-    trails = job.trace([pair for pair in pairs if not job.is_blank(pair)] + named)
+    trails = job.trace([pair for pair in pairs if not job.is_blank(pair)] + named, to_commit=commit)
     outcomes = job.updates(trails, {})
     if answers := _moved_between_pages(outcomes, job.history.records.removed_texts()):
         outcomes = job.updates(trails, answers)

@@ -35,19 +35,28 @@ def finish(job: Job, outcomes: list[PairUpdate | Review], *, commit: bool, dry_r
         report.trailers += each.update.trailers
     if report.tasks:
         add_terms(job.repo, report.tasks, job.catalogue.twins, job.glossary)
-    changes = _changes(job.repo, updates)
+    relinked = _follow_headings(job, updates)
+    changes = _changes(job.repo, updates + relinked)
     report.edited, prepared = changes.paths, None
     if commit and not dry_run:
         from agent_tools.translation.committing.publish import prepare_commit
 
-        prepared = prepare_commit(job, updates, report)
+        prepared = prepare_commit(job, updates, relinked, report)
     if not dry_run:
-        _save_records(job, updates)
+        _save_records(job, updates + relinked)
     report.diff = changes.apply(dry_run=dry_run)
     if prepared:
         report.commit = prepared.make()
         _forget_committed(job, updates, report.commit.body)
     return report
+
+
+def _follow_headings(job: Job, updates: list[PairUpdate]) -> list[PairUpdate]:
+    if not any(each.changes_file for each in updates):
+        return []
+    from agent_tools.translation.following import follow_headings
+
+    return follow_headings(job, updates)
 
 
 def _forget_committed(job: Job, updates: list[PairUpdate], message: str) -> None:

@@ -55,6 +55,7 @@ class Job:
         self.catalogue = find_pairs(repo, self._pages)
         if self.catalogue.orphans and self.catalogue.alone:
             self.catalogue.follow_renames(self.history.renames([pair.source for pair in self.catalogue.alone]))
+        self.all_pairs = list(self.catalogue.pairs)
         self._alone = list(self.catalogue.alone)
 
     @classmethod
@@ -90,9 +91,10 @@ class Job:
         """Adds the pairs that have edits or answers of earlier runs which no commit holds yet."""
         records, present = self.history.records, set(pairs)
         earlier = (pair for pair in self.catalogue.pairs if pair not in present and pair.target in records)
-        return pairs + [
-            pair for pair in earlier if pair.target in self.uncommitted or records.load(pair.target).accepted
-        ]
+        return pairs + list(filter(self._awaits_commit, earlier))
+
+    def _awaits_commit(self, pair: Pair) -> bool:
+        return pair.target in self.uncommitted or bool(self.history.records.load(pair.target).accepted)
 
     @cached_property
     def uncommitted(self) -> set[str]:
@@ -126,13 +128,15 @@ class Job:
             self._cache.add([(status, looks) for outcome, looks in outcomes if (status := _status_in(outcome))])
         return [outcome for outcome, _ in outcomes]
 
-    def trace(self, pairs: list[Pair]) -> list[Trail]:
-        """The trails of those pairs that are not known to be in sync."""
+    def trace(self, pairs: list[Pair], *, to_commit: bool = False) -> list[Trail]:
+        """The trails of those pairs that are not known to be in sync, and of those that a commit may take."""
         trails = self.history.trace(pairs)
         if len(trails) > PAIRS_PER_BATCH:
             self._cache = StatusCache(WatchedSite(self.repo, self.catalogue.twins), self.mode, self._pages)
             self._known = {trail.pair: status for trail in trails if (status := self._cache.find(trail))}
         in_sync = {pair for pair, status in self._known.items() if status.state == "in-sync"}
+        if to_commit:
+            in_sync = {pair for pair in in_sync if not self._awaits_commit(pair)}
         trails = [trail for trail in trails if trail.pair not in in_sync]
         moved = follow_displaced(self.repo, [trail for trail in trails if trail.pair not in self._known], self._alone)
         for pair, trail in moved.items():

@@ -22,8 +22,13 @@ from agent_tools.workspace.repo import Repo
 _STAYS_OUT = "it has edits that are no part of this sync; they stay uncommitted"
 
 
-def prepare_commit(job: Job, updates: list[PairUpdate], report: SyncReport) -> PreparedCommit | None:
-    """Call this before the changes are written. None where there is nothing to commit."""
+def prepare_commit(
+    job: Job, updates: list[PairUpdate], relinked: list[PairUpdate], report: SyncReport
+) -> PreparedCommit | None:
+    """Call this before the changes are written. None where there is nothing to commit.
+
+    The `relinked` pages were not synced, so the message does not list them as up to date.
+    """
     updates = [each for each in updates if _is_concerned(each, job.uncommitted)]
     shares = _shares(job, updates)
     _refuse_staged(job.repo, updates, shares)
@@ -43,7 +48,8 @@ def prepare_commit(job: Job, updates: list[PairUpdate], report: SyncReport) -> P
     ]
     return PreparedCommit(
         job.repo,
-        [pair.target for pair in pages if shares[pair].is_whole_file],
+        [pair.target for pair in pages if shares[pair].is_whole_file]
+        + [each.trail.pair.target for each in relinked if each.trail.pair.target not in job.uncommitted],
         {pair.target: data for pair, data in pages.items() if not shares[pair].is_whole_file},
         [each.trail.committed_path for each in committed if each.trail.is_renamed],
         _scope([each.trail.pair.target for each in committed or updates]),
@@ -130,9 +136,10 @@ def _body(scope: list[str], report: SyncReport, trailers: list[str]) -> str:
         "## Scope",
         "\n".join(scope) or "No page changed; translations that still hold are acknowledged.",
         "## Validation",
-        "- Each answer keeps its source's code, links, math and numbers, and none of the source language\n"
+        "- Each answer was compared with its source for code, links, math, numbers and untranslated text. "
+        "Where they differ, the translator confirmed it\n"
         "- Two Markdown parsers agree on the structure of each edited page\n"
-        "- Blocks whose source did not change are untouched",
+        "- Only blocks that were out of date, disagreed with their source or linked to a changed heading were edited",
     ]
     if left := len(report.tasks) + sum(place.owed for place in report.review):
         sections.append(f"Blocks that still need a translator or a review: {left}.")

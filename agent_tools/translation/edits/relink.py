@@ -51,7 +51,7 @@ class Site:
                 source, target = (read_page(self.read(name), name).blocks for name in (path, twin))
             except UserError:
                 return None
-            own, theirs = _anchors_by_block(source), _anchors_by_block(target)
+            own, theirs = anchors_by_block(source), anchors_by_block(target)
             pairs = align(source, target, language)
             self._anchors[path] = {name: theirs.get(pairs.get(i, -1)) for i, name in own.items()}
             explicit = [set(html_anchors("\n".join(block.body for block in side))) for side in (source, target)]
@@ -285,7 +285,7 @@ def _with_links(text: str, respell: Callable[[str], str]) -> str:
     return text[:end] + "".join(reversed(pieces))
 
 
-def _anchors_by_block(blocks: list[Block]) -> dict[int, str]:
+def anchors_by_block(blocks: list[Block]) -> dict[int, str]:
     headings = [i for i, block in enumerate(blocks) if block.kind == "heading"]
     return dict(zip(headings, heading_anchors(_plain_title(blocks[i].body) for i in headings), strict=True))
 

@@ -88,7 +88,11 @@ def contradiction(origin: Block | None, source: Block, before: Block | None, aft
         return "" if after.key.startswith(source.key) else "this line of code"
     wanted, got = _literals(source, language), _literals(after, language)
     mirrored = not origin or not before or not _literals(origin, language) - _literals(before, language)
-    for kind, text in wanted - got:
+    lacking = wanted - got
+    if origin and before and origin.body == source.body:
+        # What it lacked before the edit is for the comparison to report.
+        lacking &= _literals(before, language)
+    for kind, text in lacking:
         spelt_out = kind == "number" and (
             re.search("[万亿月]", source.body) or not any(key[0] == "number" for key in got - wanted)
         )
