@@ -144,3 +144,11 @@ def test_a_second_survey_sees_every_change(checkout):
     assert verdicts() == ["untried"]
     checkout.write(toy.PLAIN)
     assert verdicts() == ["untried", "untried"]
+
+
+def test_a_source_that_is_not_built_does_not_count(checkout):
+    (spare,) = (text for path, text in toy.example("x", "MmadAtlasA2Skipping").items() if path.endswith(".cpp"))
+    checkout.commit(toy.tree(toy.PLAIN) | {"examples/00_plain/spare.cpp": spare})
+    assert checkout.json("migrate", "survey")["results"][0]["verdict"] == "untried"
+    checkout.write({"examples/00_plain/matmul.cpp": '#include "spare.cpp"\n'})
+    assert checkout.json("migrate", "survey")["results"][0]["verdict"] == "refused"

@@ -13,8 +13,9 @@ from agent_tools.index.library import open_index
 from agent_tools.index.model import Symbol
 from agent_tools.index.symbols import SymbolTable
 from agent_tools.migration.analysis.parsed import parsed
-from agent_tools.project.cmake.syntax import BUILD_FILE
+from agent_tools.project.cmake.syntax import BUILD_FILE, parse
 from agent_tools.project.includes import resolve
+from agent_tools.project.layouts import HEADER_SUFFIXES
 from agent_tools.project.model import Example
 from agent_tools.workspace.errors import UserError
 from agent_tools.workspace.repo import Repo
@@ -109,9 +110,23 @@ class Library:
     def own_table(self, example: Example) -> SymbolTable:
         return SymbolTable(
             Symbol(found, path, example.name, EXAMPLE_LAYER, (OLD_ARCH, NEW_ARCH))
-            for path in example.sources
+            for path in self._built_sources(example)
             for found in self.source(path).declarations
         )
+
+    def _built_sources(self, example: Example) -> list[str]:
+        """All but a source that no program is built from, and that no other file of the example names."""
+        built = {path for executable in example.executables for path in executable.program.sources}
+        commands = parse(self.checkout.build_file(example.folder))
+        if not built or any(command.name.endswith(("add_library", "add_subdirectory")) for command in commands):
+            return list(example.sources)
+        texts = {path: self.read(path) for path in self.files_of(example) if not path.endswith(".md")}
+
+        def is_named(path: str) -> bool:
+            name = re.compile(rb"(?<![\w.-])%s\b" % re.escape(path.rpartition("/")[2].encode()))
+            return any(name.search(text) for other, text in texts.items() if other != path)
+
+        return [path for path in example.sources if path in built or path.endswith(HEADER_SUFFIXES) or is_named(path)]
 
     @cached_property
     def _includes(self) -> dict[str, list[str]]:
