@@ -22,6 +22,7 @@ for arguments, words in [
     ((table.T, lengths, 2.0, 2, 10, 4), r"table must have shape .10, 4."),
     ((table, lengths[:1], 2.0, 2, 10, 4), "lengths must have shape"),
     ((table, lengths, 2.0, 9, 10, 4), "at most 8 segments"),
+    ((table, lengths, 2.0, 258, 10, 4), "258 is too large"),
     ((table, lengths, 2.0, 2, 0, 4), "rows cannot be 0"),
 ]:
     with pytest.raises(ValueError, match=words):

@@ -26,7 +26,8 @@ def dtype_of(key: str, folders: Sequence[Path]) -> str:
 
 def _in_one_run(key: str, folder: Path) -> str:
     named, held = _types(folder / f"{key}.type")
-    written = {array.dtype for array in script_arrays(folder, key) if "float" in array.dtype} & DTYPES.keys()
+    is_unknown = not named and held in ("", "uint8")
+    written = {one.dtype for one in script_arrays(folder, key) if "float" in one.dtype or is_unknown} & DTYPES.keys()
     if named == "packed":
         return "uint8"
     if "float" in held or len(written) == 1:

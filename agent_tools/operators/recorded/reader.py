@@ -33,6 +33,7 @@ _RENAMED = {
     r"\baclrtMemcpy(?:Async)?\(": "CopyInOrder(",
     r"\baclrtMemset(?:Async)?\(": "SetInOrder(",
     r"(?:std::|\b)cerr\b": "Complaint()",
+    r"(?m)^(\s*[\w.]+(?:\[\w+\]|\(\))? = )(?:std::)?atoi(\([^;]*\]\);)": r"\1WholeNumber\2",
     r"\bint(?:32_t)? main\s*\(": "static int Main(",
 }
 _RESERVED = {*TAKEN, "call", "settings", "result", "results", "self", "words", "bytes", "index", "room"}
