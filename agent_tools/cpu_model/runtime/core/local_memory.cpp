@@ -61,7 +61,7 @@ uint8_t* locate(const Ref& tensor, int64_t offset, int64_t bytes, bool write, Co
 // Where correct kernels write the same values twice: from several cores, or from two registers.
 bool may_repeat(Space space)
 {
-    return space == Space::GM || (space == Space::L1 && core().units == VECTOR) || flow::in_function();
+    return space == Space::GM || space == Space::L1 || flow::in_function();
 }
 
 // With `data`, the checker learns whether such a write changes anything.
