@@ -77,7 +77,8 @@ def check(
     reasons = {
         row["family"]: row["reason"] for row in (*table(), *catalog.stated.preconditions) if row["family"] in assumed
     }
-    return Checked([*results], reasons, catalog.skipped(name, commit))
+    notes = catalog.stated.unused({known for component in catalog.components for known in component.names})
+    return Checked([*results], reasons, catalog.skipped(name, commit), notes)
 
 
 def write(repo: Repo, name: str, *, arch: str | None = None, untested: bool = False, dry_run: bool = False) -> Written:

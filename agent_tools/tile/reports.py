@@ -55,11 +55,17 @@ class CopyResult(Result):
 class Checked(ResultsReport):
     preconditions: dict[str, str]  # the reason for each family that a result assumes
     skipped: list[Skipped]
+    notes: list[str]
 
     def text(self) -> str:
         assumed = [f"    assumes ({family}): {reason}" for family, reason in self.preconditions.items()]
         return "\n".join(
-            [*_skipped_lines(self.skipped), _table(self.results), *(assumed if len(self.results) == 1 else [])]
+            [
+                *self.notes,
+                *_skipped_lines(self.skipped),
+                _table(self.results),
+                *(assumed if len(self.results) == 1 else []),
+            ]
         )
 
 

@@ -15,7 +15,7 @@ from agent_tools.workspace.settings import SETTINGS_FILE, load_settings
 # What a precondition may name. Each kind of tile has some of them.
 SIZES = (
     *("rows", "columns", "bits", "block", "src_rows", "src_columns", "dst_rows", "dst_columns", "matrices"),
-    *("length", "m", "n", "k", "c1", "height", "width", "kh", "kw", "cout"),
+    *("largest", "length", "m", "n", "k", "c1", "height", "width", "kh", "kw", "cout"),
 )
 OPERANDS = ("a", "b", "c", "d", "s", "t", "out")
 
@@ -29,6 +29,13 @@ class Stated:
         return next(
             (self.formulas[name] for name in sorted(names, key=len, reverse=True) if name in self.formulas), None
         )
+
+    def unused(self, names: Collection[str]) -> list[str]:
+        """A line for each entry that names none of the checkout's tiles."""
+        patterns = (row["when"].get("name", ".*") for row in self.preconditions)
+        strays = [name for name in self.formulas if name not in names]
+        strays += [pattern for pattern in patterns if not any(re.fullmatch(pattern, name) for name in names)]
+        return [f"{SETTINGS_FILE}: no tile is called '{stray}', so that entry does nothing" for stray in strays]
 
 
 def stated_in(repo: Repo) -> Stated:

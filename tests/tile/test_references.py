@@ -11,6 +11,7 @@ MORE = Path(__file__).with_name("more_tiles")
 ARITHMETIC = "include/catlass/epilogue/tile/arithmetic.hpp"
 PRODUCTS = "include/catlass/gemm/tile/products.hpp"
 LOADS = "include/catlass/conv/tile/loads.hpp"
+_CLIPPED = "src, dst, LENGTH); AscendC::Mins(dst, dst, T(100), LENGTH);"
 SETTINGS = ".cann-skills.yaml"
 
 
@@ -54,6 +55,10 @@ def test_sound_tiles_pass_and_one_with_an_unknown_formula_does_not(tiles):
             "TileElemWiseSilu": (ARITHMETIC, "dst, dst, LENGTH", "dst, dst, LENGTH + 1", "outside its results"),
             "Product": (PRODUCTS, "< 10", "< 9", "skips its PipeBarrier<PIPE_M>"),
         },
+        {
+            "TileElemWiseSilu": (ARITHMETIC, "src, dst, LENGTH);", _CLIPPED, "largest=60000"),
+            "CopyGmToL1Map": (LOADS, "c * layoutSrc.c1Stride", "c * uint16_t(layoutSrc.c1Stride)", "element (0,1,"),
+        },
         {"Product": (PRODUCTS, "params.unitFlag = unitFlag", "params.unitFlag = 0", "passes on the unit flag 0")},
     ],
 )
@@ -89,6 +94,22 @@ def test_a_tile_passes_again_once_the_error_in_its_neighbour_is_fixed(library):
     library.edit(A2_HEADER, "twice, twice", "once")
 
     assert checked(library, A2_COPY)["CopyGmToL1"]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("change", [("src, dst, LENGTH);", _CLIPPED), ("Act ", "SiluBackward ")])
+def test_a_formula_is_not_guessed_against_large_values_or_against_the_name(tiles, change):
+    tiles.edit(ARITHMETIC, "TileElemWiseSilu", "Act")
+    tiles.edit(ARITHMETIC, *change)
+
+    [result] = checked(tiles, f"{ARITHMETIC}:9").values()
+
+    assert result["verdict"] == "not-modelled"
+
+
+def test_a_setting_that_names_no_tile_is_pointed_out(library):
+    library.write({SETTINGS: "tile:\n  formulas: {Typo: a}\n"})
+
+    assert "no tile is called 'Typo'" in library.run("tile", "check", "--base", "HEAD").out
 
 
 def test_a_race_between_a_tiles_own_instructions_fails(tiles):

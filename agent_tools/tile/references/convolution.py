@@ -56,6 +56,7 @@ class _Sliding(NamedTuple):
     stride: tuple[int, int] = (1, 1)
     dilation: tuple[int, int] = (1, 1)
     padding: Four = (0, 0, 0, 0)  # left, right, top, bottom
+    blocks: int = 3  # of channels
 
     def columns(self, image: Numbers) -> Numbers:
         """From (C1, H, W, C0) to a row for each place of the filter, ordered (C1, Kh, Kw, C0)."""
@@ -71,7 +72,25 @@ _SLIDINGS = (
     _Sliding((11, 13), (2, 3), (2, 1), (3, 2), (1, 2, 3, 0)),
     _Sliding((9, 14), (3, 2), (1, 3), (1, 2), (0, 3, 1, 2)),
     _Sliding((4, 8), (1, 1)),
-    _Sliding((1, 1), (1, 1)),
+    _Sliding((1, 1), (1, 1), blocks=1),
+    # In turn, the height, the width, the number of rows and that of channels need more than 8 bits.
+    _Sliding((260, 9), (1, 2), (8, 3), blocks=2),
+    _Sliding((9, 260), (2, 1), (3, 8), blocks=2),
+    _Sliding((20, 21), (1, 1), blocks=2),
+    _Sliding((4, 5), (1, 1), blocks=35),
+)
+# A tile, its margin, and more width around it. In the later ones, a count needs over 8 bits or a stride over 16.
+_MAP_TILES = (
+    *(((3, 5, 7), 2, 0), ((1, 1, 1), 0, 0), ((2, 18, 4), 0, 0), ((4, 1, 19), 1, 0)),
+    *(((2, 64, 65), 0, 9), ((2, 260, 3), 0, 30), ((1, 2, 260), 1, 4200), ((260, 1, 2), 0, 0)),
+)
+_FILTER_TILES = (
+    *(((4, 2, 3, 21), 2, 0), ((1, 1, 1, 1), 0, 0), ((2, 5, 3, 32), 0, 0), ((3, 3, 1, 7), 1, 0)),
+    *(((8, 7, 7, 9), 0, 5), ((2, 1, 1, 300), 1, 4200), ((1, 17, 16, 3), 0, 0)),
+)
+_OPERAND_TILES = (
+    *(((4, 2, 3, 37), 2, 0), ((1, 1, 1, 1), 0, 0), ((2, 3, 5, 32), 0, 0), ((3, 3, 1, 16), 1, 0)),
+    *(((2, 1, 1, 300), 1, 0), ((2, 1, 1, 20), 0, 4096)),
 )
 # Only a load that can start inside K has room for filters whose size needs a ninth bit.
 _LARGE_FILTERS = (_Sliding((2, 290), (1, 258)), _Sliding((290, 2), (258, 1)))
@@ -93,7 +112,7 @@ def plans(signature: Signature, result_types: list[tuple[str, str]]) -> list[Pla
     if len(signature.tensors) != 2:
         raise NoReference("no reference for a convolution's copy of these tensors")
     if route == "L0C-GM" and kind == MAP:
-        shapes = ((2, 3, 7), (1, 1, 1), (3, 4, 8), (1, 5, 2))
+        shapes = ((2, 3, 7), (1, 1, 1), (3, 4, 8), (1, 5, 2), (2, 2, 260), (2, 260, 2), (17, 2, 3))
         stores = [_store(signature, pair, shape, n == 1) for pair in result_types for n, shape in enumerate(shapes)]
         return [Plan("feature map out of L0C", "each pixel's channels at their place", stores)]
     makers: dict[tuple[str, str | None], tuple[str, Callable[[Signature, str], list[Experiment]]]] = {
@@ -171,8 +190,8 @@ def _load(signature: Signature, src: _Window, dst: _Window, sizes: dict[str, int
 
 def _map_loads(signature: Signature, element: str) -> list[Experiment]:
     found = []
-    for (c1, h, w), margin in (((3, 5, 7), 2), ((1, 1, 1), 0), ((2, 18, 4), 0), ((4, 1, 19), 1)):
-        size = 2, c1 + 2 * margin, h + 3 * margin, w + 6 * margin
+    for (c1, h, w), margin, wider in _MAP_TILES:
+        size = 2, c1 + 2 * margin, h + 3 * margin, w + 6 * margin + wider
         src = _Window(MAP, element, (1, c1, h, w), size, (1, margin, 2 * margin, 5 * margin))
         dst = _Window(MAP, element, (1, c1, h, w), (1, c1 + 5 * margin, h, w), (0, 4 * margin, 0, 0))
         found.append(_load(signature, src, dst, {"c1": c1, "height": h, "width": w}))
@@ -181,9 +200,10 @@ def _map_loads(signature: Signature, element: str) -> list[Experiment]:
 
 def _filter_loads(signature: Signature, element: str) -> list[Experiment]:
     found = []
-    for extent, margin in (((4, 2, 3, 21), 2), ((1, 1, 1, 1), 0), ((2, 5, 3, 32), 0), ((3, 3, 1, 7), 1)):
+    for extent, margin, wider in _FILTER_TILES:
         c1, kh, kw, cout = extent
-        src = _Window(FILTER, element, extent, (c1 + margin, kh, kw, cout + 19 * margin), (margin, 0, 0, 7 * margin))
+        around = c1 + margin, kh, kw, cout + 19 * margin + wider
+        src = _Window(FILTER, element, extent, around, (margin, 0, 0, 7 * margin))
         size = c1 + 3 * margin, kh, kw, round_up(cout, FRACTAL_ROWS) + FRACTAL_ROWS * margin
         dst = _Window(FILTER, element, extent, size, (margin, 0, 0, 0))
         found.append(_load(signature, src, dst, {"c1": c1, "kh": kh, "kw": kw, "cout": cout}))
@@ -192,9 +212,9 @@ def _filter_loads(signature: Signature, element: str) -> list[Experiment]:
 
 def _filter_operands(signature: Signature, element: str) -> list[Experiment]:
     found = []
-    for extent, margin in (((4, 2, 3, 37), 2), ((1, 1, 1, 1), 0), ((2, 3, 5, 32), 0), ((3, 3, 1, 16), 1)):
+    for extent, margin, wider in _OPERAND_TILES:
         c1, kh, kw, cout = extent
-        size = c1 + margin, kh, kw, round_up(cout, FRACTAL_ROWS) + 2 * FRACTAL_ROWS * margin
+        size = c1 + margin, kh, kw, round_up(cout, FRACTAL_ROWS) + 2 * FRACTAL_ROWS * margin + wider
         src = _Window(FILTER, element, extent, size, (margin, 0, 0, FRACTAL_ROWS * margin))
         call = _Call(signature, (element,), {"c1": c1, "kh": kh, "kw": kw, "cout": cout}, f"at {src.start} of {size}")
         # A plain copy is given the layout of the whole buffer in L1.
@@ -214,12 +234,12 @@ def _unfoldings(signature: Signature, element: str) -> list[Experiment]:
 
 def _unfolding(signature: Signature, element: str, sliding: _Sliding) -> Experiment:
     (h, w), (kh, kw), block = sliding.image, sliding.filter, per_block(element)
-    c1 = 3 if h > 1 else 1
+    c1 = sliding.blocks
     sizes = {"c1": c1, "height": h, "width": w, "kh": kh, "kw": kw}
     note = f"stride {sliding.stride}, dilation {sliding.dilation}, padding {sliding.padding}"
     call = _Call(signature, (element,), sizes, note)
     if layout_of_tensors(signature.component) == MAP:
-        src = _Window(MAP, element, (1, c1, h, w), (1, c1 + 2, h, w), (0, 1, 0, 0))
+        src = _Window(MAP, element, (1, c1, h, w), (1, c1 + 1, h, w), (0, 1, 0, 0))
     else:
         src = _Window("NDC1HWC0", element, (2, c1, h, w), (2, c1, h, w))
     numbers = sliding.columns(call.fill(call.window("src", "L1", src), src.places).reshape(-1, h, w, block))
@@ -259,7 +279,9 @@ def _store(signature: Signature, types: tuple[str, str], shape: tuple[int, int, 
     """`shape` counts channels in sixteens, then lines and pixels."""
     (source, result), (groups, h, w), margin = types, shape, 0 if plain else 2
     c1, rectified = groups * FRACTAL_ROWS // per_block(result), shape[0] == 3
-    size = 2, c1 + margin, h + 2 * margin, w + 3 * margin
+    # A long tile lies in an image so large that its strides need more than 16 bits.
+    beside = 20 * (max(h, w) > 255)
+    size = 2, c1 + margin, h + 2 * margin + beside * (w > h), w + 3 * margin + beside * (h > w)
     dst = _Window(MAP, result, (1, c1, h, w), size, (1, margin // 2, margin, 2 * margin))
     call = _Call(
         signature, types, {"c1": c1, "height": h, "width": w}, f"at {dst.start} of {size}" + ", ReLU on" * rectified

@@ -23,6 +23,10 @@ from agent_tools.tile.scenes import Operand
 from agent_tools.tile.variants import NoReference
 
 _SCALARS = {"s": 0.75, "t": 2.5}
+# An epilogue gets sums of products, which may come near the end of half's range.
+_USUAL, _LARGE = 8, 60000
+# On Atlas A2, Reciprocal and Rsqrt give only an estimate.
+_NINE_BITS = 1e-2
 _RESULT = re.compile("dst|(?<!lay)out", re.I)
 _CASTS = (("float", "half"), ("float", "bfloat16_t"), ("half", "float"), ("bfloat16_t", "float"))
 # Halfway between two values of half, and of bfloat16.
@@ -44,6 +48,7 @@ class _Roles(NamedTuple):
 class _Size(NamedTuple):
     tile: Pair
     used: Pair  # less than the tile, where the call can say so
+    largest: int = _USUAL  # of its inputs
 
 
 def plans(signature: Signature) -> list[Plan]:
@@ -96,7 +101,8 @@ def _roles(signature: Signature) -> _Roles:
 
 def _experiments(signature: Signature, roles: _Roles, formula: Formula) -> Iterator[Experiment]:
     for bound, optional in _element_choices(signature, roles):
-        for size in _sizes(signature, roles, formula, bound):
+        sizes = _sizes(signature, roles, formula, bound)
+        for size in (*sizes, *(first._replace(largest=_LARGE) for first in sizes[:1])):
             yield _Builder(signature, roles, formula, bound, size, optional).experiment
 
 
@@ -151,7 +157,8 @@ class _Builder:
         tile = f"in a tile of {size.tile[0]}x{size.tile[1]}" * (size.tile != size.used)
         self._result = bound[signature.element_of(roles.result, written=True)]
         elements = (*(bound[signature.element_of(p)] for p in roles.tensors.values()), self._result)
-        self.experiment = Experiment(signature, elements, {"rows": rows, "columns": columns}, tile, optional)
+        sizes = {"rows": rows, "columns": columns, "largest": size.largest}
+        self.experiment = Experiment(signature, elements, sizes, tile, optional, decisive=size.largest == _LARGE)
         self._arguments: dict[str, Code] = {}
         self._matrices: dict[str, Operand] = {}
         operands = {letter: self._input(letter, parameter) for letter, parameter in roles.tensors.items()}
@@ -188,9 +195,12 @@ class _Builder:
 
     def _numbers(self, element: str, shape: Pair) -> Numbers:
         random = self.experiment.random
-        if values.is_integer(element):
+        sizes = random.uniform(0.25, 4, shape)
+        if self._size.largest == _LARGE:
+            sizes = random.permutation(np.geomspace(0.01, _LARGE, sizes.size)).reshape(shape)
+        elif values.is_integer(element):
             return self.experiment.small_integers(shape, 7 if BITS[element] == 4 else 100)
-        numbers: Numbers = random.uniform(0.25, 4, shape) * random.choice([-1, 1], shape)
+        numbers: Numbers = sizes * random.choice([-1, 1], shape)
         special = _TIES if self._formula.text == "a" else (8, -8, 6.5)
         numbers.flat[1 : 1 + len(special)] = special[: max(numbers.size - 1, 0)] or 0
         return np.abs(numbers) if self._formula.needs_positive else numbers
@@ -221,15 +231,18 @@ class _Builder:
             forms = {"row": (places[:1], (1, columns)), "block": (places[:, : per_block(element)], (rows, 1))}
             held, shape = forms.get(formula.form_of("out"), (places, operand.extent))
             operands["out"] = buffer.hold(held, self._numbers(element, shape))
-        exact = np.asarray(expressions.evaluate(formula.text, operands), np.float64)
         share = max(values.TOLERANCE.get(name, 1e-5) for name in self.experiment.elements)
-        slack = 0.0 if formula.only_moves else share * (np.abs(exact) + 1)
+        if self._signature.arch == "2201" and re.search(r"\b(?:Reciprocal|Rsqrt)\b", self._signature.code):
+            share = max(share, _NINE_BITS)
+        exact, slack = formula.results(operands, share)
+        # What a result beyond its type becomes depends on the chip's mode.
+        exact = np.where(np.isfinite(values.rounded(np.abs(exact) + slack, element)), exact, np.nan)
         padding = places_of(operand, (self._rows_written, round_up(self._width, per_block(element))))
         buffer.want(Wanted(places, exact, slack, operands), padding)
 
     def _call(self) -> None:
         signature, roles, arguments, experiment = self._signature, self._roles, self._arguments, self.experiment
-        (rows, columns), used = self._size
+        (rows, columns), used, _ = self._size
         for parameter in roles.scratch:
             named = signature.element_of(parameter)
             element = self._bound.get(named, named)

@@ -72,6 +72,7 @@ class Experiment:
     # A type that the tile does not name: it is free to reject it when compiled, or "always".
     optional: str = ""
     unit_flag: int = 0
+    decisive: bool = False  # a formula is not guessed unless it fits this case
     needs_barrier: bool = False  # on the cube unit, before the next Mmad into the same result
     cores: int = 1  # the vector cores that share the work
     buffers: list[Buffer] = field(default_factory=list)

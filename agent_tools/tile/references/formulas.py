@@ -9,7 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_tools.tile.expressions import FORMS, names_in
+import numpy as np
+
+from agent_tools.tile.expressions import FORMS, evaluate, names_in
+from agent_tools.tile.references.values import Numbers
 
 
 class Formula(NamedTuple):
@@ -20,6 +23,15 @@ class Formula(NamedTuple):
         """row: one row for all; column: one value for each row; block: each row's value fills 32 bytes."""
         found = re.search(rf"\b({'|'.join(FORMS)})\(\s*{operand}\s*\)", self.text)
         return found[1] if found else "full"
+
+    def results(self, operands: dict[str, Numbers], share: float) -> tuple[Numbers, Numbers]:
+        """The exact values, and how far rounding may take a tile from them. Terms that cancel widen that."""
+        exact = np.asarray(evaluate(self.text, operands), np.float64)
+        if self.only_moves:
+            return exact, np.zeros(exact.shape)
+        nudged = (evaluate(self.text, operands | {name: one * (1 + share / 4)}) for name, one in operands.items())
+        with np.errstate(invalid="ignore"):
+            return exact, np.nan_to_num(share * (np.abs(exact) + 1) + sum(np.abs(one - exact) for one in nudged))
 
     @property
     def needs_positive(self) -> bool:
@@ -69,6 +81,8 @@ _OTHERS = (
     ("per token dequant", "a * row(b) * column(c)"),
 )
 _SYNONYMS = {"swish": "silu", "vmuls": "muls", "col": "column", "block": "blk", "log": "ln", "bcast": "broadcast"}
+# With one of these, a name asks for something other than the formula that it mentions.
+_OPPOSITES = {"backward", "bwd", "grad", "inverse", "inv"}
 _NEUTRAL = re.compile(r"tile|elem|element|wise|elemwise|elementwise|tla|reg|base|vec|vector|by|op|v\d+")
 
 
@@ -99,5 +113,7 @@ def formulas_for(name_words: list[str], operands: set[str]) -> tuple[list[Formul
     fitting = [formula for formula in _KNOWN if fits(formula.text, operands)]
     if spelt := [formula for formula in fitting if formula.words == words]:
         return spelt, False
+    if words & _OPPOSITES:
+        return [], True
     hints = {word.removesuffix("s") for word in words & _VOCABULARY}
     return [formula for formula in fitting if hints <= {word.removesuffix("s") for word in formula.words}], True

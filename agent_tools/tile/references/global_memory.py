@@ -29,6 +29,7 @@ _TYPES = {
 _LENGTH, _SCALE, _ZERO_POINT = 4096, 0.5, 3.0
 # Lines, and elements along one: odd and even shares for two cores, one round and several, lines beyond a round.
 _SHAPES = ((5, 70), (1, 1), (2, 64), (131, 96), (128, 128), (200, 33), (41, 600), (3, 2100), (4, 4096), (3, 4400))
+_FAR_APART = (4, 50)  # its pitches need more than 16 bits
 _FLAGS = ("V_MTE2>(0)", "V_MTE2>(1)", "MTE3_V>(0)", "MTE3_V>(1)")
 
 
@@ -43,7 +44,7 @@ def conversion_plans(signature: Signature) -> list[Plan]:
     experiments = [
         _conversion(signature, (types[0], types[1]), kind, shape, given)
         for kind in ("RowMajor", "ColumnMajor")
-        for shape in _SHAPES
+        for shape in (*_SHAPES, _FAR_APART)
     ]
     return [Plan("conversion in GM", reference, experiments)]
 
@@ -62,9 +63,10 @@ def _conversion(signature: Signature, types: tuple[str, str], kind: str, shape: 
     (meant, source), result = _TYPES[types[0]], _TYPES[types[1]][0]
     sizes = {"rows": shape[0], "columns": shape[1], "length": _LENGTH}
     experiment = Experiment(signature, (meant, result), sizes, kind, cores=2)
+    gap = 65536 * (shape == _FAR_APART)
     src, dst = (
         matrix(kind, element, layouts.oriented(kind, shape), layouts.oriented(kind, (shape[0], pitch)))
-        for element, pitch in ((source, round_up(shape[1] + 21, 2)), (result, round_up(shape[1] + 45, 2)))
+        for element, pitch in ((source, round_up(shape[1] + gap + 21, 2)), (result, round_up(shape[1] + gap + 45, 2)))
     )
     read = experiment.buffer("src", "GM", source, src.layout.footprint)
     written = experiment.buffer("dst", "GM", result, dst.layout.footprint)
@@ -103,7 +105,10 @@ def adding_store_plans(signature: Signature) -> list[Plan]:
     if re.search("SetAtomicM(?:ax|in)", signature.code):
         raise NoReference("no reference for a copy that keeps the larger or smaller value")
     kind, element = kinds.pop(), signature.element_of(signature.tensors[0])
-    shapes = [(1 if kind == "VectorLayout" else rows, columns) for rows, columns in ((5, 77), (1, 1), (18, 256))]
+    shapes = [
+        (1 if kind == "VectorLayout" else rows, columns)
+        for rows, columns in ((5, 77), (1, 1), (18, 256), (2, 17000), (260, 9))
+    ]
     types = signature.asked(element) or ["half", "float", "int32_t"]
     experiments = [_adding_store(signature, kind, type_, shape) for type_ in types for shape in shapes]
     return [Plan("adding store", "dst + src", experiments)]

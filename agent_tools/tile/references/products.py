@@ -44,6 +44,7 @@ def _products(signature: Signature, has_bias: bool) -> Iterator[_Product]:
         yield _Product(element, "RowMajor", 37, 53, 69)
         yield _Product(element, "RowMajor", 16, 32, 64, True)
         yield from (_Product(element, "RowMajor", m, n, 7) for m, n in ((70, 53), (63, 63), (17, 150), (150, 31)))
+        yield from (_Product(element, "RowMajor", *sizes) for sizes in ((300, 20, 9), (20, 300, 9), (17, 20, 300)))
         yield _Product(element, "RowMajor", 1, 19, 40, True)
         if signature.takes("initC") and not has_bias:
             yield _Product(element, "RowMajor", 70, 35, 21, False)

@@ -114,12 +114,10 @@ class _Attempt:
         runs = [(plan, self._run(plan.experiments)) for plan in plans]
         plan, run = max(runs, key=lambda one: _likeness(*one)) if len(runs) > 1 else runs[0]
         self._note_unbuilt(plan, bool(run))
-        if plan.guessed and run and 2 * _likeness(plan, run)[0] <= 1:
+        if plan.guessed and _is_unlike(plan, run):
             place = f"{self._path}:{self._signature.overload.line}"
-            lacking = [f"{self._path}:{trace.fault_line}: {trace.fault}" for _, trace in run if trace.fault]
-            if len(lacking) < len(run):
-                self._trial.unmodelled.append(f"{place}: {elementwise.unknown_formula(self._signature)}")
-                return
+            self._trial.unmodelled.append(f"{place}: {elementwise.unknown_formula(self._signature)}")
+            return
         self._trial.references.append(f"{plan.reference}{', recognized by its results' * plan.guessed}")
         self._trial.remarks += [f"{name}() is not checked" for name in self._signature.other_entries]
         self._judge(plan, self._without_refused(run))
@@ -188,6 +186,13 @@ def _unordered(experiment: Experiment, branches: frozenset[Branch]) -> judging.P
     if experiment.needs_barrier and all(branch.outcome != "barrier" for branch in branches):
         return judging.Problem(0, "skips its PipeBarrier<PIPE_M>, which a result of under 10 fractals needs")
     return None
+
+
+def _is_unlike(plan: Plan, run: _Run) -> bool:
+    """Whether the tile computes something else. Where every case faults, the faults are the verdict."""
+    ended = [(experiment, trace) for experiment, trace in run if not trace.fault]
+    differs = any(one.decisive and not judging.resembles(one, trace) for one, trace in ended)
+    return bool(ended) and (differs or 2 * _likeness(plan, run)[0] <= 1)
 
 
 def _likeness(plan: Plan, run: _Run) -> tuple[float, int]:
