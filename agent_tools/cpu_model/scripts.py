@@ -28,6 +28,9 @@ if b"tensorflow" in source and not importlib.util.find_spec("tensorflow") and im
         sys.modules["tensorflow"] = types.SimpleNamespace(bfloat16=bfloat16)
 random.seed(0)
 if b"numpy" in source: __import__("numpy").random.seed(0)
+if b"default_rng" in source:
+    generators, seeds = __import__("numpy").random, __import__("itertools").count()
+    generators.default_rng = lambda seed=None, make=generators.default_rng: make(next(seeds) if seed is None else seed)
 if b"import torch" in source: __import__("torch").manual_seed(0)
 runpy.run_path(sys.argv[0], run_name="__main__")
 """

@@ -156,6 +156,7 @@ def test_a_comparison_that_looks_at_a_part_only_gets_a_warning(run):
     ("start", "verdict", "detail"),
     [
         ("raise OSError('no seed file')", "blocked", "scripts/gen_data.py made no data (OSError: no seed file)"),
+        ("from numpy.random import default_rng as rng\nassert rng().random() == rng(0).random()", "pass", "on the CPU"),
         ("import tensorflow as tf\nassert tf.bfloat16.as_numpy_dtype(1.5) == 1.5", "pass", "on the CPU model"),
     ],
 )
