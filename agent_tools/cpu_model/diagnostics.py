@@ -67,8 +67,10 @@ def explain(log: str, model_folder: str) -> BuildFailure:
         return BuildFailure("blocked", f"the compiler failed: {_short(log.strip().partition(chr(10))[0])}", log)
 
     # Later errors may only follow from the first, so the first decides the verdict.
-    if _lacking(errors[0], model_folder):
-        lacking = dict.fromkeys(name for error in errors if (name := _lacking(error, model_folder)))
+    lacking = dict.fromkeys(name for error in errors if (name := _lacking(error, model_folder)))
+    # Our list of the API has its functions only, so an unknown type may well come with one that we lack.
+    unknown = _UNKNOWN_NAME.search(errors[0][0].text)
+    if _lacking(errors[0], model_folder) or (lacking and unknown and unknown[1][0].isupper()):
         return BuildFailure("not-modelled", f"{_places(errors[0])[0]}: the CPU model lacks {', '.join(lacking)}", log)
     places = _places(errors[0])
     origin = f" (instantiated from {places[-1]})" if places[-1] != places[0] else ""

@@ -4,6 +4,7 @@ import pytest
 
 from tests.checkout import Checkout
 from tests.kernels.small_devkit import EXAMPLE, FOLDER, HEADERS, KERNEL, MAIN, README, SOURCE, VERIFY
+from tests.kernels.toy import small_example
 
 DATA = f"{FOLDER}/scripts/gen_data.py"
 CMAKE = f"{FOLDER}/CMakeLists.txt"
@@ -16,6 +17,7 @@ def toolkit(tmp_path_factory):
     checkout = Checkout(tmp_path_factory.mktemp("cann") / "9.1")
     installed = {f"asc/{path}": text for path, text in HEADERS.items() if "/tiling/" not in path}
     checkout.write(installed | {"share/info/asc-devkit/version.info": "Version=9.1.0\n"})
+    checkout.write({"asc/include/adv_api/kernel_tiling.h": "struct Tiling {};\n"})
     return checkout.root
 
 
@@ -35,6 +37,19 @@ def test_a_toolkit_gives_its_version_but_no_tiling_code(run, checkout):
     checkout.write(EXAMPLE)
     result = checkout.run("run", FOLDER, "--json").json["results"][0]
     assert (result["verdict"], "without the source of AscendC::BlocksFor" in result["detail"]) == ("not-modelled", True)
+
+
+def test_an_installed_toolkit_serves_what_does_not_compile_on_our_headers(checkout, toolkit, monkeypatch):
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(toolkit))
+    main = MAIN.replace("tiling/tiling_api.h", "kernel_tiling/kernel_tiling.h").replace("AscendC::BlocksFor(128)", "2")
+    checkout.write(EXAMPLE | {SOURCE: f"{main}Tiling tiling;\n"})
+    assert checkout.run("run", FOLDER, "--json").json["results"][0]["verdict"] == "pass"
+
+
+def test_on_our_own_headers_a_kernel_with_only_vector_queues_needs_no_declared_type(checkout):
+    kernel = "TPipe pipe; TQue<TPosition::VECIN, 1> in; if (GetBlockIdx() == 1) address[0] = GetSubBlockNum();"
+    checkout.write({"add.asc": small_example(kernel, "1")["examples/01_other/main.cpp"]})
+    assert checkout.run("run", "add.asc", "--json").json["results"][0]["verdict"] == "pass"
 
 
 def with_generated_launcher(factor):
