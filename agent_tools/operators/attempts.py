@@ -38,7 +38,8 @@ def finished_spec(repo: Repo, target: Target) -> Spec:
     """Where gaps stay open and the caller has described nothing, the example's own runs take their place."""
     spec = spec_of(repo, target)
     may_record = target.uses_runs is not False and not _is_described(target)
-    if not spec.open_gaps() and not (may_record and target.uses_runs):
+    # A script alone shows neither the types nor the shapes of its files, so the runs are tried first.
+    if not spec.open_gaps() and not (may_record and (target.uses_runs or spec.script)):
         return spec
     if not may_record:
         raise Incomplete(asking_for(spec))
@@ -50,6 +51,8 @@ def finished_spec(repo: Repo, target: Target) -> Spec:
     try:
         return recorded_spec(repo, target, spec)
     except Unreadable as why:
+        if spec.script and not target.uses_runs:
+            return spec
         raise Incomplete(asking_for(spec, str(why))) from why
     except ExampleFails as failure:
         verdict, detail = failure.judgement

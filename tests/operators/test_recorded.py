@@ -93,3 +93,25 @@ def test_the_script_says_what_plain_bytes_hold(library):
     edit(library, SOURCE, "vector<float> hostTable(rows * columns)", "vector<uint8_t> hostTable(sizeTable)")
     library.json("torch-op", "new", "06", "--out", "op", "--no-verify")
     assert "| `table` | float32, `(rows, columns)`. |" in library.read("op/README.md")
+
+
+def test_a_library_header_that_does_not_compile_fails(library):
+    edit(library, "include/catlass/kernel/toy.hpp", "namespace Catlass {", "namespace Catlass { oops;")
+    result = result_of(library, "optest", "add", "06")
+    assert (result["verdict"], "toy.hpp:3" in result["detail"]) == ("fail", True), result["detail"]
+
+
+def test_a_fault_that_needs_more_than_the_readmes_sizes_fails(library):
+    source = "examples/04_halved/halved.cpp"
+    edit(library, "examples/CMakeLists.txt", "else()", "    add_subdirectory(04_halved)\nelse()")
+    library.write(unpacked("runnable.txt") | {"examples/04_halved/README.md": "```\n./04_halved 21 32 32\n```\n"})
+    edit(library, source, "04_halved m n k", "04_halved pixels filters channels")
+    edit(
+        library,
+        source,
+        "    golden::CompareData(",
+        "    for (float& value : hostGolden) value += 0;\n    golden::CompareData(",
+    )
+    edit(library, "include/catlass/kernel/toy.hpp", "right.at(d, j)", "right.at(d, j % 64)")
+    result = result_of(library, "optest", "add", "04")
+    assert (result["verdict"], result["detail"][-9:]) == ("fail", "[7 80 80]"), result["detail"]

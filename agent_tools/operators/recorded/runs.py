@@ -22,6 +22,7 @@ from agent_tools.operators.reading.program import Unreadable
 from agent_tools.operators.recorded.shapes import NOTE_ARRAYS
 from agent_tools.operators.recording import Record, Records
 from agent_tools.operators.targets import Target
+from agent_tools.project.checkout import Checkout
 from agent_tools.project.examples import choose_examples
 from agent_tools.project.model import Example, Program
 from agent_tools.workspace.cache import digest, made
@@ -77,6 +78,10 @@ def _record(
     try:
         built = build(tree, program).path
     except BuildFailure as failure:
+        # No spec gets around a library header that does not compile, but for the adapters, which it leaves out.
+        place = failure.detail.partition(":")[0]
+        if failure.verdict == "fail" and Checkout(tree).header_name(place) and "/device/" not in place:
+            raise ExampleFails(Judgement("fail", failure.detail)) from failure
         raise Unreadable(f"it does not build for the CPU model: {failure.detail}") from failure
     recipe = read_recipe(tree, example, target.executable)
 
@@ -108,7 +113,7 @@ def _run_all(stage: _RecordingStage, name: str, names: dict[int, str], cases: Ca
         series.run_cases(cases, names)
     else:
         series.run_shapes("ragged" if cases is None else None)
-        series.run_with_tails()
+        series.run_variations(names)
     verdict, detail = series.judgement()
     if verdict in ("fail", "blocked"):
         raise ExampleFails(Judgement(verdict, detail))
@@ -157,22 +162,40 @@ class _Series(Series):
             self.run_given([str(case.get(names.get(at, ""), word)) for at, word in documented.items()])
             self.runs[-1].shape = label
 
-    def run_with_tails(self) -> None:
-        """Where only the README's arguments are known, each size is also made smaller."""
+    def run_variations(self, names: dict[int, str]) -> None:
+        """Where only the README's arguments are known, they are varied. What the example refuses is left out."""
         own = self.runs[0]
         if own.shape != "own" or own.verdict != "pass" or self.stage.recipe.script:
             return
-        words = [_smaller(word) for word in own.arguments]
-        if words != own.arguments:
-            run, is_taken = self._first_taken([words], "smaller", None)
-            self.runs += [run] * is_taken
-        if any(word.isdecimal() and int(word) and int(word) % _BLOCK == 0 for word in words):
+        for label, vary in _VARIATIONS.items():
+            words = [
+                str(vary(int(word), names.get(at, ""))) if word.isdecimal() else word
+                for at, word in enumerate(own.arguments)
+            ]
+            if all(words != run.arguments for run in self.runs):
+                run, is_taken = self._first_taken([words], label, None)
+                self.runs += [run] * is_taken
+                self.not_checked += [] if is_taken else [f"the example runs no problem for {run.command()}"]
+        if any(word.isdecimal() and int(word) and int(word) % _BLOCK == 0 for word in own.arguments):
             self.not_checked.append(f"sizes that are no multiples of {_BLOCK}, where the README's are")
 
 
-def _smaller(word: str) -> str:
+def _smaller(value: int, _: str) -> int:
     """A small number may be a mode or a stride, and a multiple of the block may have to be one."""
-    if not word.isdecimal() or int(word) <= _BLOCK:
-        return word
-    size = int(word) * 3 // 4
-    return str(size | 1 if int(word) % _BLOCK else size // _BLOCK * _BLOCK)
+    size = value * 3 // 4
+    return value if value <= _BLOCK else size | 1 if value % _BLOCK else size // _BLOCK * _BLOCK
+
+
+def _larger(value: int, _: str) -> int:
+    """More tiles along the sizes in whole blocks, such as channels. The other sizes shrink, to keep the run short."""
+    return value if value <= _BLOCK else value // 3 | 1 if value % _BLOCK else 2 * value + _BLOCK
+
+
+def _uneven(value: int, name: str) -> int:
+    """A window's height, stride and dilation then differ from those along the width."""
+    if value <= _BLOCK and re.fullmatch(r"[a-z]h|\w+(?:H|_h)", name):
+        return value - 1 if value > 1 else value + 1
+    return _smaller(value, name)
+
+
+_VARIATIONS = {"smaller": _smaller, "larger": _larger, "uneven": _uneven}
