@@ -53,6 +53,10 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
     const Registers& registers = issued();
     for (int64_t i = 0; i < blocks.count; ++i) {
         const uint8_t* data = read(src, i * (blocks.length + blocks.src_gap), blocks.length);
+        if (width == blocks.length) {
+            store(dst, i * (width + blocks.dst_gap * BLOCK), data, width);
+            continue;
+        }
         uint8_t* row = write(dst, i * (width + blocks.dst_gap * BLOCK), width);
         // With no padding asked for, the first element is repeated. With no value given, the value is arbitrary.
         uint64_t value = padding.fill ? padding.value : registers.copy_padding_set ? registers.copy_padding : ~0ull;
