@@ -40,6 +40,8 @@ STEPS = {
     "mmad": "Mmad(l0c[a / 4], l0a, l0b, MmadParams(16, b, 32, c, false, !d), at)",
     "fixpipe": "FixpipeParamsV220 how(16, 16, 16, 16, false); how.unitFlag = c; "
     "Fixpipe(words[a / 4], l0c[b / 4], how, at)",
+    "copy_l0c": "DataCopyCO12DstParams how(16, 16, 16, 16, NoQuant, 0, false, false); how.unitFlag = c; "
+    "DataCopy(words[a / 4], l0c[b / 4], how, at)",
     "clear_unit_flags": "SetFixPipeConfig(l0c, true, at)",
     "set_event": "set_flag(pipe_t(a), pipe_t(b), c, at)",
     "wait_event": "wait_flag(pipe_t(a), pipe_t(b), c, at)",

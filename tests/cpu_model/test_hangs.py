@@ -9,8 +9,8 @@ def mmad(unit_flag, columns=160):
     return ("c0", "mmad", 0, columns, unit_flag)
 
 
-def drain(unit_flag, fractals=10, to=0):
-    return [("c0", "fixpipe", to + 1024 * index, 1024 * index, unit_flag) for index in range(fractals)]
+def drain(unit_flag, fractals=10, to=0, by="fixpipe"):
+    return [("c0", by, to + 1024 * index, 1024 * index, unit_flag) for index in range(fractals)]
 
 
 SET, WAIT = ("c", "set_flag", 2, FIX, 1), ("v", "wait_flag", 2, S, 1)
@@ -70,10 +70,15 @@ def test_a_sound_protocol_passes(steps, order):
 
 
 def test_a_store_and_an_atomic_add_with_only_the_unit_flag_between_them_are_a_warning():
-    store, add = drain(3, 1), [("c0", "atomic", 1), *drain(3, 1), ("c0", "atomic", 0)]
+    store, add = drain(3, 1), [("c0", "atomic", 1), *drain(3, 1, by="copy_l0c"), ("c0", "atomic", 0)]
     ran = run([mmad(3, 16), *store, mmad(3, 16), *add])
     assert (ran.rules(), ran.trouble) == (["unit-flag-order"], "")
     assert run([mmad(3, 16), *drain(2, 1), *add]).rules() == ["pipe-barrier"]
+
+
+def test_fixpipe_has_its_own_barrier():
+    add = [("c0", "atomic", 1), *drain(3, 1), ("c0", "atomic", 0)]
+    assert run([mmad(3, 16), *drain(2, 1), *add])[:2] == ([], "")
 
 
 def test_sync_all_needs_all_blocks_on_the_chip_at_once():

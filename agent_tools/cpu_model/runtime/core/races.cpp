@@ -41,6 +41,8 @@ Hazard hazard_in_pipe(const Access& earlier)
         case PIPE_M: return earlier.slow_mmad ? Hazard::None : Hazard::PipeBarrier;
         case PIPE_MTE1: return Hazard::None;
         case PIPE_FIX:
+            // Ascend C's Fixpipe begins with a barrier, on both chips. Its DataCopy and the builtins have none.
+            if (!strcmp(current.origin->call.instruction, "Fixpipe")) return Hazard::None;
             if (pipes().unit_flags && earlier.stamp.time <= pipes().unit_flags->drained) return Hazard::OnlyUnitFlag;
             [[fallthrough]];
         default: return Hazard::PipeBarrier;
