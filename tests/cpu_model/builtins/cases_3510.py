@@ -104,6 +104,8 @@ def case(name, code, given, result=PRODUCT, options=ROW_MAJOR):
 
 case("a product", STRAIGHT + MULTIPLY, {"a": A, "b": B})
 case("the same operands twice", STRAIGHT * 2 + MULTIPLY, {"a": A, "b": B})
+BURST = "copy_gm_to_cbuf_v2(l1, a, 0, 1, 16, 0, 0, 0, 0);"
+case("one burst", BURST + TO_L1 % ("l1b", "b") + MULTIPLY, {"a": A, "b": B})
 ARRAYS = "__cbuf__ T left[256];\n __cbuf__ T right[256]; l1 = left, l1b = right;\n __cbuf__ bfloat16_t more[8];"
 case("arrays in L1", f" {ARRAYS}{STRAIGHT}{MULTIPLY}", {"a": A, "b": B})
 case("column-major", f"{STRAIGHT}{MULTIPLY}set_channel_para(1ull << 48);", {"a": A, "b": B}, PRODUCT.T, COLUMN_MAJOR)
