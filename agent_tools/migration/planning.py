@@ -16,6 +16,7 @@ from agent_tools.migration.rewrite.formatting import format_changes
 from agent_tools.migration.rewrite.header_work import HeaderWork
 from agent_tools.migration.rewrite.naming import Renaming, migrated_name
 from agent_tools.migration.rewrite.policies import Policies
+from agent_tools.migration.rewrite.ports import with_own_check
 from agent_tools.migration.rewrite.readmes import mended, readmes
 from agent_tools.migration.rewrite.registration import registered
 from agent_tools.migration.rewrite.retarget import retargeted
@@ -148,6 +149,12 @@ class Planner:
         files = {
             path: format_changes(library.repo.root, path, library.read(path), data) for path, data in edited.items()
         }
+        for missing in (missing for one in candidates if one.is_draft for missing in one.result.missing):
+            if missing.skeleton and missing.skeleton in files and missing.on_a2:
+                files[missing.skeleton], check = with_own_check(
+                    files[missing.skeleton], missing.skeleton, missing.on_a2
+                )
+                missing.tile_check = check or missing.tile_check
         return files | registered(library, [candidate.renaming for candidate in candidates if candidate.is_new])
 
     def try_out(self, candidates: Sequence[Candidate], *, blame: bool = True) -> None:

@@ -90,7 +90,9 @@ def test_a_draft_holds_the_skeleton_of_a_tile_that_cannot_be_derived(checkout):
     (missing,) = applied(checkout, "--draft", "--skip-reruns")["results"][0]["missing"]
     assert "no path from GM to L0" in missing["why"]
     header = checkout.read(toy.LOADS_950)
-    assert f"// Check it with: cann-skills tile check {toy.LOADS_950} --arch 3510" in header
+    line = header[: header.index("layout::ColumnMajor")].count("\n") + 1
+    assert missing["tile_check"] == f"cann-skills tile check {toy.LOADS_950}:{line} --arch 3510"
+    assert f"// Check it with: {missing['tile_check']}" in header
     (result,) = checkout.json("migrate", "plan", "03", "--verify")["results"]
     assert result["verdict"] == "blocked"
     assert f"{toy.LOADS_950}:" in result["detail"]

@@ -4,6 +4,7 @@ from tests.migration import toy, toy_fused
 from tests.migration.toy_fused import BLOCK, EPILOGUE, KERNEL, MAIN
 
 NEW = "examples/01_ascend950_doubled"
+SPARE = "AscendC::LocalTensor<float> spare(AscendC::TPosition::VECCALC, 188 * 1024, 8);"
 
 
 def plan(checkout, name, *words):
@@ -45,6 +46,8 @@ def test_a_finished_migration_is_rewritten_where_it_is(checkout):
     [
         ((KERNEL, "BlockMmad_ blockMmad;", "AscendC::SetAtomicAdd<float>(); BlockMmad_ blockMmad;"), "meet in GM"),
         ((KERNEL, "using Element =", "static constexpr int FLAG_DONE = 10; using Element ="), "flag 10"),
+        ((KERNEL, "Element*)workspace)", "Element*)d)"), "buffer of the caller's"),
+        ((KERNEL, "gmA.Set", "workspace = d; gmA.Set"), "buffer of the caller's"),
         ((BLOCK, "copyL0CToGm(gmC,", "copyL0CToGm(gmC[0],"), "in several parts"),
         (
             (EPILOGUE, "MatrixCoord start{row, 0};", "MatrixCoord start{row, 0}; gmBlockC.GetValue(0);"),
@@ -77,6 +80,7 @@ def test_arguments_that_the_example_does_not_take_are_no_fault_of_the_kernel(che
     ("change", "why"),
     [
         ((EPILOGUE, "2 * BYTES <=", "2 * BYTES + 242 * 1024 <="), "does not fit in UB"),
+        ((EPILOGUE, "uint32_t step", f"{SPARE} uint32_t step"), "lies outside the UB"),
         ((toy.TILES, "reluEn = false", "reluEn = true"), "cannot apply ReLU"),
     ],
 )
@@ -85,6 +89,31 @@ def test_what_only_the_compiler_can_tell_is_refused_too(checkout, change, why):
     planned = plan(checkout, "00", "--l0c-to-ub")
     assert (planned["id"], planned["results"][0]["verdict"]) == (None, "refused")
     assert why in planned["results"][0]["detail"]
+
+
+def test_a_workspace_that_the_host_reads_is_a_result(checkout):
+    reading = "aclrtMemcpy(std::vector<char>(bytes).data(), bytes, kept, bytes, ACL_MEMCPY_DEVICE_TO_HOST);"
+    changes = (
+        ("OnDevice(bytes), result", "kept, result"),
+        ("GM_ADDR result =", "GM_ADDR kept = OnDevice(bytes), *result ="),
+    )
+    checkout.commit(toy_fused.tree(*((MAIN, *one) for one in changes), (MAIN, "int errors", f"{reading} int errors")))
+    (result,) = plan(checkout, "00", "--l0c-to-ub")["results"]
+    assert (result["verdict"], "never written" in result["detail"]) == ("refused", True), result["detail"]
+
+
+@pytest.mark.parametrize(
+    ("before", "verdict"),
+    [
+        ("if (k > 9000)", "blocked"),
+        ("if constexpr (std::is_same_v<typename Policy::ArchTag, Arch::AtlasA2>)", "pass"),
+        ("if constexpr (std::is_same_v<typename Policy::ArchTag, Arch::Ascend950>) {} else", "pass"),
+    ],
+)
+def test_an_instruction_that_ascend_950_lacks_blocks_even_where_no_shape_reaches_it(checkout, before, verdict):
+    fill = f"auto l0ATile = a0; {before} {{ InitConstValue(l0ATile, InitConstValueParams<half>(1, 1, 0, 0)); }}"
+    checkout.commit(toy_fused.tree((BLOCK, "copyL0CToGm(gmC,", f"{fill} copyL0CToGm(gmC,")))
+    assert plan(checkout, "00")["results"][0]["verdict"] == verdict
 
 
 def test_a_wait_that_holds_the_whole_core_only_on_a2_is_a_race_after_migration(checkout):

@@ -214,12 +214,12 @@ struct Fused {
     using Shape = typename BlockMmad_::Shape;
     using Element = typename BlockMmad_::ElementC;
 
-    void operator()(uint32_t m, uint32_t n, uint32_t k, GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d) {
+    void operator()(uint32_t m, uint32_t n, uint32_t k, GM_ADDR a, GM_ADDR b, GM_ADDR workspace, GM_ADDR d) {
         AscendC::GlobalTensor<half> gmA, gmB;
         AscendC::GlobalTensor<Element> gmC, gmD;
         gmA.SetGlobalBuffer((__gm__ half*)a);
         gmB.SetGlobalBuffer((__gm__ half*)b);
-        gmC.SetGlobalBuffer((__gm__ Element*)c);
+        gmC.SetGlobalBuffer((__gm__ Element*)workspace);
         gmD.SetGlobalBuffer((__gm__ Element*)d);
         layout::RowMajor whole(m, n);
         BlockMmad_ blockMmad;

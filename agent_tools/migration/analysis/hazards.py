@@ -11,12 +11,17 @@ from typing import Any, Literal
 
 from agent_tools.cpp.lists import find_calls
 from agent_tools.cpp.model import Source
+from agent_tools.cpp.statements import read_body, walk
 from agent_tools.cpp.templates.scopes import Scope
 from agent_tools.index.model import Symbol
+from agent_tools.migration.analysis.host_code import conditions_around
 from agent_tools.migration.analysis.instantiation import Instantiation
-from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH
+from agent_tools.migration.analysis.library import EXAMPLE_LAYER, NEW_ARCH, NEW_TAG, OLD_TAG
 
 _CUBE_CALL = r"Mmad(?:With\w+)?"
+_ARCH_TEST = re.compile(
+    rf"(?:else )?if constexpr ?\((?P<not>!)?[\w:]+<[\w: ]+, [\w:]*?(?P<tag>{OLD_TAG}|{NEW_TAG})>(?:::value)?\)\W*"
+)
 _RETARGETED = (EXAMPLE_LAYER, "Policy")
 _OPERAND_NAMES = ("ElementA", "ElementB")
 
@@ -30,6 +35,11 @@ class Hazard:
     reason: str
     remedy: str
     source: str
+
+    @property
+    def is_lacking(self) -> bool:
+        """An instruction that Ascend 950 does not have. It is a fault even where no shape reaches it."""
+        return self.effect == "blocks" and self.rule != "unwritten"
 
     def text(self) -> str:
         return f"{self.path}:{self.line}: {self.reason} [{self.rule}]"
@@ -109,4 +119,16 @@ def _declared_type(scope: Scope[Symbol] | None, variable: str) -> str:
 def _is_live(source: Source, scope: Scope[Symbol], offset: int) -> bool:
     """A guard around the whole class may be lifted; a branch inside it that is for A2 stays so."""
     inside = [guard for guard in source.guards_at(offset) if scope.symbol.declaration.span.holds(guard.body.start)]
-    return all(NEW_ARCH in guard.archs for guard in inside)
+    return all(NEW_ARCH in guard.archs for guard in inside) and not _is_discarded(source, offset)
+
+
+def _is_discarded(source: Source, offset: int) -> bool:
+    """Whether an `if constexpr` on the architecture keeps a byte from Ascend 950."""
+    functions = (found for found in source.walk() if found.kind == "function" and found.body)
+    for function in (found for found in functions if found.span.holds(offset)):
+        for statement in (one for one in walk(read_body(source, function)) if one.span.holds(offset)):
+            for head, is_else in conditions_around(statement):
+                test = _ARCH_TEST.fullmatch(head.code)
+                if test and ((test["tag"] == OLD_TAG) != bool(test["not"])) != is_else:
+                    return True
+    return False

@@ -50,28 +50,28 @@ hazards:
     source: *catlass
 
   - rule: l0-fill
-    effect: review
+    effect: blocks
     pattern: '\b(?:InitConstValue|Fill)\s*(?:<[^<>()]*>)?\(\s*\w*[lL]0_?[ABab]'
     reason: Ascend 950 cannot fill L0A or L0B with a constant
     remedy: Fill a piece of L1 and load that.
     source: *basic-api
 
   - rule: gm-to-l0
-    effect: review
+    effect: blocks
     pattern: '\bLoadData\s*(?:<[^<>()]*>)?\(\s*\w*[lL]0[^,;]*,\s*(?:gm|\w*(?:Gm|GM|Global))'
     reason: Ascend 950 has no path from GM to L0A or L0B
     remedy: Copy to L1 first.
     source: *basic-api
 
   - rule: l1-to-gm
-    effect: review
+    effect: blocks
     pattern: '\bDataCopy\s*(?:<[^<>()]*>)?\(\s*(?:gm|\w*(?:Gm|GM|Global))[^,;]*,\s*\w*[lL]1'
     reason: Ascend 950 has no path from L1 to GM
     remedy: Go through UB, or through L0C by a multiplication with the identity.
     source: *basic-api
 
   - rule: l0a-transpose
-    effect: review
+    effect: blocks
     pattern: '\bLoadDataWithTranspose\s*(?:<[^<>()]*>)?\(\s*\w*[lL]0_?[Aa]'
     reason: LoadDataWithTranspose cannot write to L0A on Ascend 950
     remedy: Use the library's CopyL1ToL0A for Ascend950.

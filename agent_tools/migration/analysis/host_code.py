@@ -60,7 +60,7 @@ class _Part:
 
         text = statement.code
         guards = [guard.condition for guard in self.source.guards_at(start)]
-        heads = [head.code + " else" * is_else for head, is_else in _conditions(statement)]
+        heads = [head.code + " else" * is_else for head, is_else in conditions_around(statement)]
         meaning = _NAME.sub(expand, ";".join((*guards, *heads, text)))
         return HostStatement(self.topics[statement], self.path, self.source.line(start), text, _tokens(meaning))
 
@@ -119,7 +119,7 @@ def _with_their_inputs(kept: set[Statement], statements: list[Statement]) -> set
     """Adds what writes to a variable that a kept statement, or a condition around it, reads."""
     more = kept
     while more:
-        needed = _names(more) | _names(head for statement in more for head, _ in _conditions(statement))
+        needed = _names(more) | _names(head for statement in more for head, _ in conditions_around(statement))
         more = {statement for statement in statements if statement not in kept and _written_by(statement) & needed}
         kept = kept | more
     return kept
@@ -131,7 +131,7 @@ def _written_by(statement: Statement) -> set[str]:
     return set() if _NO_INPUT.search(statement.code) else {*declared, *statement.writes}
 
 
-def _conditions(statement: Statement) -> list[tuple[Statement, bool]]:
+def conditions_around(statement: Statement) -> list[tuple[Statement, bool]]:
     """The tests and loops around a statement, outermost first, and whether it stands in their `else`."""
     path = [statement, *statement.ancestors()]
     return [(head, inner not in head.branches[0]) for inner, head in pairwise(path) if head.kind != "block"][::-1]

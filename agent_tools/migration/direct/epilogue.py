@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from agent_tools.cpp.lists import find_calls
+from agent_tools.cpp.lists import find_calls, one_line, split_list
 from agent_tools.cpp.model import Call, Declaration, Parameter, Source, Span
 from agent_tools.cpp.statements import Statement, read_body, walk
 from agent_tools.workspace.changes import Edit
@@ -19,6 +19,8 @@ _WHOLE = "wholeBlockShape"
 _SUBBLOCK = re.compile(rb"(?:AscendC::)?GetSubBlock(Idx|Num)\s*\(\s*\)")
 _ACROSS_CORES = re.compile(rb"\b(?:CrossCore\w+|SyncAll|SetAtomic(?!None)\w+)\b")
 _CAPACITY = re.compile(rb"<=\s*(?:\w+::)*UB_SIZE\b")
+_PLACED = re.compile(rb"GetBufferByByte\s*<[^;()]*>\s*\(|LocalTensor\s*<[^;()]*>\s*\w*\((?=\s*[\w:]*TPosition)")
+_VARIABLE = re.compile(r"\b(?!sizeof\b|half\b|float\b|\w+_t\b)[a-z]\w*")
 _EMPTY_K = re.compile(r"\w+\.k\(\) == 0")
 
 
@@ -41,7 +43,25 @@ def epilogue_edits(source: Source, found: Declaration, path: str) -> list[Edit]:
     edits = _Operator(source, calls[0], path).edits()
     if not room:
         raise Unsafe(f"its epilogue asserts no limit to the UB that it uses ({path}:{found.line})")
-    return edits + [Edit(match.end(), match.end(), f" - {SLOT}::BYTES".encode()) for match in room]
+    edits += [Edit(match.end(), match.end(), f" - {SLOT}::BYTES".encode()) for match in room]
+    return edits + _offset_checks(source, found, room)
+
+
+def _offset_checks(source: Source, found: Declaration, room: list[re.Match[bytes]]) -> list[Edit]:
+    """The slot is safe only if the asserted use of UB covers every buffer, also one that no tried shape touches."""
+    starts = [next(test.span.start for test in found.assertions if test.span.holds(match.start())) for match in room]
+    uses = [one_line(source.code[start : match.start()]) for start, match in zip(starts, room, strict=True)]
+    edits = []
+    for function in (member for member in found.members if member.kind == "function" and member.body):
+        assert function.body
+        for opening in _PLACED.finditer(source.code, *function.body):
+            items = split_list(source.code, opening.end() - 1)[0]
+            offset = items[len(items) // 2].text if items else "0"
+            if offset != "0" and not _VARIABLE.search(offset):
+                test = " || ".join(f"({offset}) < ({use.rpartition('&&')[2].strip()})" for use in uses)
+                line = f'static_assert({test}, "A buffer lies outside the UB that this epilogue asserts");\n'
+                edits.append(Edit(function.body.end - 1, function.body.end - 1, line.encode()))
+    return edits
 
 
 class _Operator:

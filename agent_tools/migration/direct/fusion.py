@@ -19,6 +19,9 @@ _MMAD_CALL = re.compile(rb"\bblock(?:Mmad|Gemm|Gemv)\w*\s*\(\s*(?!resource)\w")
 _HANDOVER = re.compile(rb"\bCrossCoreSetFlag\w*\s*<[^<>]*PIPE_FIX")
 _SUM_IN_GM = re.compile(rb"(?i)splitk|streamk|AtomicAdd")
 _USES_FREE_FLAG = re.compile(rb"CrossCoreBarrier\s*<\s*(?:0x0?)?1\b|(?i:flag)\w*\s*[=({]\s*%d\b" % FREE_FLAG)
+_C_IS_KEPT = re.compile(
+    rb"\bgm(?:Block)?C\.SetGlobalBuffer\s*\((?![^;]*(?i:workspace))|(?<![\w*])(?<!\* )workspace\s*=(?!=)"
+)
 _DIRECT_COPY = "ToUB"
 
 
@@ -84,6 +87,7 @@ def fusion_of(assessment: Assessment) -> Fusion:
         raise Unsafe("no kernel of it hands a block's result to a BlockEpilogue on the vector cores")
     for kernel in kernels:
         _refuse(library, kernel.symbol, _SUM_IN_GM, "partial sums over K have to meet in GM")
+        _refuse(library, kernel.symbol, _C_IS_KEPT, "C may go to a buffer of the caller's, which would stay unwritten")
     parts = {value: _inside(assessment, value, kernel) for kernel in kernels for value in _parts(assessment, kernel)}
     chosen = [scope.symbol for scope in parts.values() if scope]
     if len(parts) > 2 or len(chosen) < 2:

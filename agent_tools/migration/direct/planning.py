@@ -64,10 +64,17 @@ class DirectPlanner(Planner):
         result.route = ", ".join(filter(None, [result.route, "L0C to UB"]))
         result.steps += [f"add {path}" for path in headers if not library.as_read(path)]
         result.steps.append(f"let {fusion.block.name} store C in UB, and the epilogue take it from there")
+        was_whole = not _unwritten(result)
         self.try_out([candidate], blame=False)
+        if was_whole and (warning := _unwritten(result)):
+            raise Unsafe(f"C is a result too, and not only workspace: {warning}")
         if result.verdict != "pass":
             raise Unsafe(f"it passes as it is, but not when rewritten: {result.detail}", result.verdict)
         result.profile = compared(library, folder, before, self.files([candidate]), self.arguments)
+
+
+def _unwritten(result: Migration) -> str | None:
+    return next((warning for run in result.runs for warning in run.warnings if "never written" in warning), None)
 
 
 def _refused(result: Migration, why: str, verdict: Verdict = "refused") -> Migration:

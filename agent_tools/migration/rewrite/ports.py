@@ -20,7 +20,7 @@ from agent_tools.migration.rewrite import guards
 from agent_tools.migration.rewrite.includes import add_includes, new_header
 from agent_tools.migration.rewrite.l0a_layout import NEW_LAYOUT, OLD_LAYOUT
 from agent_tools.workspace.changes import Edit, splice
-from agent_tools.workspace.text import newline_of
+from agent_tools.workspace.text import line_at, newline_of
 
 UNWRITTEN = "Write this for Ascend 950"
 _OLD_TAG = re.compile(rb"\b%s\b" % OLD_TAG.encode())
@@ -56,6 +56,16 @@ def port_edits(library: Library, ports: Iterable[Port]) -> Iterator[tuple[str, E
             moved[port.home].append(port)
     for home, held in moved.items():
         yield from _into_namesake(library, home, held)
+
+
+def with_own_check(data: bytes, home: str, original: str) -> tuple[bytes, str | None]:
+    """Narrows a skeleton's tile check from its header to its line, which is known once the header is formatted."""
+    form = rb"(?s)%s\b.*?(cann-skills tile check %s)( --arch \d+).*?\b(?:struct|class) \w+<"
+    match = re.search(form % (re.escape(original).encode(), re.escape(home).encode()), data)
+    if not match:
+        return data, None
+    line = b":%d" % line_at(data, match.end())
+    return splice(data, [Edit(match.end(1), match.end(1), line)]), (match[1] + line + match[2]).decode()
 
 
 def _into_namesake(library: Library, home: str, ports: list[Port]) -> Iterator[tuple[str, Edit]]:

@@ -48,6 +48,12 @@ def judge(
         if blame and result.verdict == ran.verdict:
             _try_original(library, renaming.old_folder, ran, result)
         return
+    if lacking := next((hazard for hazard in result.hazards if hazard.is_lacking), None):
+        result.verdict, result.detail = (
+            "blocked",
+            f"{lacking.text()}; the shapes that ran do not reach it, but others can",
+        )
+        return
     result.verdict, result.detail = "pass", ran.detail
     if result.route == "reimplement":  # the survey saw an obstacle in code that the compiler discards
         result.route, result.missing = "unblock" if result.steps else "retarget", []
