@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent_tools.cpp.lists import find_calls
+from agent_tools.cpp.model import Declaration
 from agent_tools.cpp.templates.scopes import Scope
-from agent_tools.cpp.type_names import TypeName
+from agent_tools.cpp.type_names import TypeName, parse_type
 from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.assessment import Assessment
 from agent_tools.migration.analysis.library import EXAMPLE_LAYER, Library, place
+from agent_tools.migration.analysis.parsed import parsed
 from agent_tools.migration.direct.epilogue import Unsafe, epilogue_edits
 
 FREE_FLAG = 10  # CATLASS keeps 0 to 7 for kernels; 8 to 10 are its barriers, and Ascend C takes the rest
@@ -99,7 +102,23 @@ def fusion_of(assessment: Assessment) -> Fusion:
         _refuse(library, symbol, _USES_FREE_FLAG, f"it uses cross-core flag {FREE_FLAG}, which the rewrite needs")
     _check_block(library, block)
     epilogue_edits(library.source(epilogue.path), library.with_bodies(epilogue), epilogue.path)
+    aliases_of(Fusion(block, epilogue), {path: library.read(path) for path in assessment.example.sources})
     return Fusion(block, epilogue)
+
+
+def aliases_of(fusion: Fusion, sources: Mapping[str, bytes]) -> tuple[str, Declaration, Declaration]:
+    """The example's file that names the block and the epilogue, and those two aliases."""
+    named = [
+        (path, found)
+        for path, data in sources.items()
+        for found in parsed(data).walk()
+        if found.kind == "alias" and found.value and (head := parse_type(found.value.text)).arguments
+        if head.base_name in (fusion.block.name, fusion.epilogue.name) and not head.suffix
+    ]
+    heads = [parse_type(found.value.text).base_name for _, found in named if found.value]
+    if heads != [fusion.block.name, fusion.epilogue.name] or named[0][0] != named[1][0]:
+        raise Unsafe("the example does not name its block and then its epilogue, each in one alias of one file")
+    return named[0][0], named[0][1], named[1][1]
 
 
 def _check_block(library: Library, block: Symbol) -> None:

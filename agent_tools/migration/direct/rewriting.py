@@ -9,12 +9,11 @@ from pathlib import Path
 
 from agent_tools.cpp.lists import split_list
 from agent_tools.cpp.model import Declaration, Piece, Source
-from agent_tools.cpp.type_names import parse_type
 from agent_tools.index.model import Symbol
 from agent_tools.migration.analysis.library import Library
 from agent_tools.migration.analysis.parsed import parsed
 from agent_tools.migration.direct.epilogue import SLOT, Unsafe, epilogue_edits
-from agent_tools.migration.direct.fusion import FREE_FLAG, Fusion
+from agent_tools.migration.direct.fusion import FREE_FLAG, Fusion, aliases_of
 from agent_tools.migration.rewrite.formatting import format_changes
 from agent_tools.migration.rewrite.includes import after_includes, new_header
 from agent_tools.workspace.changes import Edit, splice
@@ -87,17 +86,7 @@ def _epilogue_text(source: Source, found: Declaration, path: str) -> bytes:
 
 def with_slot(library: Library, fusion: Fusion, sources: Mapping[str, bytes], header: str) -> dict[str, bytes]:
     """The example's one source that names the block and the epilogue, with both using the slot."""
-    named = [
-        (path, found)
-        for path, data in sources.items()
-        for found in parsed(data).walk()
-        if found.kind == "alias" and found.value and (head := parse_type(found.value.text)).arguments
-        if head.base_name in (fusion.block.name, fusion.epilogue.name) and not head.suffix
-    ]
-    heads = [parse_type(found.value.text).base_name for _, found in named if found.value]
-    if heads != [fusion.block.name, fusion.epilogue.name] or named[0][0] != named[1][0]:
-        raise Unsafe("the example does not name its block and then its epilogue, each in one alias of one file")
-    (path, block), (_, epilogue) = named
+    path, block, epilogue = aliases_of(fusion, sources)
     source = parsed(sources[path])
     policy, newline = _arguments(source, epilogue)[0], newline_of(source.data)
     space = f"{fusion.epilogue.qualified_name.partition('::')[0]}::{_NAMESPACE}"
