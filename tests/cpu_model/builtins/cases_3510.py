@@ -15,6 +15,11 @@ CASES["rows in"] = Case(
     {"gx": WORDS},
     {"z": np.pad(ROWS[:2, :3], ((0, 0), (2, 3)), constant_values=77)},
 )
+CASES["compact rows in"] = Case(
+    "set_mov_pad_val(77); copy_gm_to_ubuf_align_v2(z, gx, 0, 2, 12, 0, 0, true, 0, 32, 12);",
+    {"gx": WORDS},
+    {"z": np.pad(ROWS[:2, :3].ravel(), (0, 2), constant_values=77)},
+)
 CASES["rows out"] = Case(
     "copy_ubuf_to_gm_align_v2(gz, x, 0, 2, 12, 0, 16, 64);",
     {"x": WORDS},
@@ -66,7 +71,7 @@ for bits, dtype, mode in ((8, np.int8, "constant"), (16, np.int16, "edge"), (32,
         {"z": padded},
     )
 CASES["a value to pad with"] = Case(
-    "set_pad_val_outtoub(5); copy_gm_to_ubuf_align_v2(z, gx, 0, 1, 12, 0, 5, true, 0, 32, 32);",
+    "set_pad_val_outtoub(5); copy_gm_to_ubuf_align_v2(z, gx, 0, 1, 12, 0, 0, true, 0, 32, 32);",
     {"gx": WORDS},
     {"z": np.array([1, 2, 3, 5, 5, 5, 5, 5], np.int32)},
 )

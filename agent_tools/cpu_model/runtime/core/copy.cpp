@@ -43,6 +43,12 @@ void widen_bias(const Ref& dst, int64_t to, const Ref& src, int64_t from, int64_
     decode_all(src.type, read(src, from, bytes), bytes / 2, reinterpret_cast<float*>(write(dst, to, 2 * bytes)));
 }
 
+// With no value given, the value is arbitrary.
+uint64_t padding_value(const Padding& padding)
+{
+    return padding.fill ? padding.value : issued().copy_padding_set ? issued().copy_padding : ~0ull;
+}
+
 void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding padding)
 {
     int bits = round_up(bits_of(src.type), 8);
@@ -50,7 +56,6 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
     require_range("leftPadding in bytes", left, 0, BLOCK);
     require_range("rightPadding in bytes", right, 0, BLOCK);
     int64_t width = round_up(left + blocks.length + right, BLOCK);
-    const Registers& registers = issued();
     for (int64_t i = 0; i < blocks.count; ++i) {
         const uint8_t* data = read(src, i * (blocks.length + blocks.src_gap), blocks.length);
         if (width == blocks.length) {
@@ -58,9 +63,9 @@ void pad_in(const Ref& dst, const Ref& src, const Blocks& blocks, Padding paddin
             continue;
         }
         uint8_t* row = write(dst, i * (width + blocks.dst_gap * BLOCK), width);
-        // With no padding asked for, the first element is repeated. With no value given, the value is arbitrary.
-        uint64_t value = padding.fill ? padding.value : registers.copy_padding_set ? registers.copy_padding : ~0ull;
-        if (left + right == 0) copy_element(&value, 0, data, 0, bits);
+        // With no padding asked for, the first element is repeated, unless 3510 is given a value.
+        uint64_t value = padding_value(padding);
+        if (left + right == 0 && !(chip.arch == 3510 && padding.fill)) copy_element(&value, 0, data, 0, bits);
         fill_elements(row, left, value, bits);
         fill_elements(row + left + blocks.length, width - left - blocks.length, value, bits);
         memcpy(row + left, data, blocks.length);
@@ -164,8 +169,7 @@ void padded(const Call& call, Ref dst, Ref src, Blocks blocks, Padding padding, 
             store(dst, i * dst_step, read(src, i * src_step, blocks.length), blocks.length);
         int64_t end = blocks.count * blocks.length, rest = round_up(end, BLOCK) - end;
         if (inward && rest)
-            fill_elements(write(dst, end, rest), rest, padding.fill ? padding.value : ~0ull,
-                          round_up(bits_of(src.type), 8));
+            fill_elements(write(dst, end, rest), rest, padding_value(padding), round_up(bits_of(src.type), 8));
     });
 }
 
