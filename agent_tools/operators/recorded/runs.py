@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from agent_tools import __version__
 from agent_tools.cpu_model.build import build
 from agent_tools.cpu_model.diagnostics import BuildFailure
 from agent_tools.cpu_model.process import Limits, Outcome
@@ -92,9 +93,7 @@ def _record(
 
     root = made(
         "records",
-        digest(
-            str(built), repr((cases, SHAPES, recipe)) + NOTE_ARRAYS * bool(recipe.script), *_data_files(tree, example)
-        ),
+        digest(str(built), repr((__version__, cases, SHAPES, recipe, NOTE_ARRAYS)), *_data_files(tree, example)),
         run,
     )
     records: Records = pickle.loads((root / "records").read_bytes())
