@@ -110,7 +110,9 @@ def _handler(signature: Signature, folder: str) -> Callable[..., Awaitable[CallT
     parameters = [keyword("context", Context)]
     for offered in signature.parameters:
         if Marker.SHELL_ONLY not in offered.markers:
-            described = Annotated[offered.kind, Field(description=offered.help, json_schema_extra=_drop_empty_default)]  # type: ignore[name-defined]
+            # The server's instructions explain `dry_run` once for all tools.
+            meaning = None if offered.name == "dry_run" else offered.help
+            described = Annotated[offered.kind, Field(description=meaning, json_schema_extra=_drop_empty_default)]  # type: ignore[name-defined]
             parameters.append(keyword(offered.name, described, offered.default))
     brief = Field(json_schema_extra=_drop_empty_default)
     if signature.takes_repo:

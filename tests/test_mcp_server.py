@@ -1,5 +1,6 @@
 """The server, as the official client sees it over standard input and output."""
 
+import json
 import os
 import sys
 
@@ -48,6 +49,8 @@ def test_tools_have_schemas_and_hints_long_lists_are_paged_and_errors_say_why(ch
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert list(tools) == [tool.mcp_name for tool in TOOLS if tool.over_mcp]
         assert all(tool.description and tool.output_schema for tool in tools.values())
+        # About 4,000 tokens.
+        assert len(json.dumps([(tool.name, tool.description, tool.input_schema) for tool in tools.values()])) < 15_000
         assert tools["docs_status"].annotations.read_only_hint and not tools["docs_sync"].annotations.read_only_hint
         assert "endpoint" not in tools["docs_sync"].input_schema["properties"]
 

@@ -18,7 +18,7 @@ def status(repo: Repo, *, base: str | None = None) -> Status:
     """Call this first: the repository, what its changes touch, stale translations, tools, and what to run next.
 
     Args:
-        base: count changes since the branch left this ref, not only uncommitted ones
+        base: count changes since this ref too
 
     Example:
         cann-skills status --base origin/master

@@ -55,7 +55,7 @@ def check(
     A failure gives the smallest failing shape, the source line and a picture. The checkout is only read.
 
     Args:
-        name: a name from `tile list`, some of its dotted words, a header, or HEADER:LINE
+        name: a name from `tile list`, its dotted words, a header, or HEADER:LINE
         base: only tiles that changed since this commit
         arch: 2201 or 3510
         all: every tile, as without a name
@@ -87,7 +87,7 @@ def write(repo: Repo, name: str, *, arch: str | None = None, untested: bool = Fa
     The tests are built and run on the repository's stubs before anything is written. Existing tests are kept.
 
     Args:
-        name: a name from `tile list`, some of its dotted words, a header or folder, or HEADER:LINE
+        name: a name from `tile list`, its dotted words, a header or folder, or HEADER:LINE
         arch: 2201 or 3510
         untested: only those that no test calls
 
