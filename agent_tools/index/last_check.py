@@ -4,9 +4,8 @@ from pathlib import Path
 
 from agent_tools.index.files import take_snapshot
 from agent_tools.index.library import Index, is_read
-from agent_tools.workspace.cache import code_stamp, digest, keep, recall
+from agent_tools.workspace.cache import code_stamp, digest, until_files_change
 from agent_tools.workspace.reports import Finding
-from agent_tools.workspace.stamps import is_current
 
 
 def findings_on(index: Index, typed: list[str]) -> list[Finding]:
@@ -20,14 +19,12 @@ def findings_on(index: Index, typed: list[str]) -> list[Finding]:
     if outside:
         return _check(index, typed, outside)
     key = digest(str(repo.root), code_stamp("cpp", "project", "index", "markdown"), *map(repo.relative, typed))
-    findings: list[Finding]
-    inputs, findings = recall("index-check", key) or (None, [])
-    if not inputs or not is_current(repo.root, *inputs):
+
+    def stamp_files() -> tuple[bytes, int]:
         # The check searches the private folders too, which the index leaves out.
-        inputs = take_snapshot(repo, index.checkout, is_read, private_too=True).summary()
-        findings = _check(index, typed, [])
-        keep("index-check", key, (inputs, findings))
-    return findings
+        return take_snapshot(repo, index.checkout, is_read, private_too=True).summary()
+
+    return until_files_change("index-check", key, repo.root, stamp_files, lambda: _check(index, typed, []))
 
 
 def _check(index: Index, typed: list[str], outside: list[str]) -> list[Finding]:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from agent_tools.index.files import take_snapshot
 from agent_tools.migration.reports import Survey
-from agent_tools.workspace.cache import code_stamp, digest, keep, recall
+from agent_tools.workspace.cache import code_stamp, digest, until_files_change
 from agent_tools.workspace.repo import Repo
-from agent_tools.workspace.stamps import is_current
 from agent_tools.workspace.tree import Tree
 
 
@@ -16,13 +15,11 @@ def remembered(repo: Repo, typed: list[str], make: Callable[[], Survey]) -> Surv
     key = digest(
         str(repo.root), code_stamp("cpp", "project", "index", "migration"), *typed, str(Path.cwd()) * bool(typed)
     )
-    survey: Survey
-    inputs, survey = recall("surveys", key) or (None, Survey([]))
-    if not inputs or not is_current(repo.root, *inputs):
+
+    def stamp_files() -> tuple[bytes, int]:
         from agent_tools.project.checkout import Checkout
 
         # Any file of an example counts for its contract, data scripts too.
-        inputs = take_snapshot(repo, Checkout(Tree(repo.root)), lambda _: True, private_too=True).summary()
-        survey = make()
-        keep("surveys", key, (inputs, survey))
-    return survey
+        return take_snapshot(repo, Checkout(Tree(repo.root)), lambda _: True, private_too=True).summary()
+
+    return until_files_change("surveys", key, repo.root, stamp_files, make)

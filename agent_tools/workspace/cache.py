@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 
 from agent_tools import __version__
 from agent_tools.workspace.errors import UserError
+from agent_tools.workspace.stamps import is_current
 
 Answer = TypeVar("Answer")
 
@@ -83,6 +84,17 @@ def remembered(kind: str, key: str, question: object, work_out: Callable[[], Ans
     last: tuple[object, Answer] | None = recall(kind, key)
     if last is None or last[0] != question:
         last = question, work_out()
+        keep(kind, key, last)
+    return last[1]
+
+
+def until_files_change(
+    kind: str, key: str, root: Path, stamp_files: Callable[[], tuple[bytes, int]], work_out: Callable[[], Answer]
+) -> Answer:
+    """`stamp_files` gives what `is_current` takes. It runs before the work, so an edit during the work is seen."""
+    last: tuple[tuple[bytes, int], Answer] | None = recall(kind, key)
+    if last is None or not is_current(root, *last[0]):
+        last = stamp_files(), work_out()
         keep(kind, key, last)
     return last[1]
 
